@@ -1,0 +1,71 @@
+"""The plain records that flow from a file to a ranking."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any, Literal, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+Vectors = NDArray[np.float32]
+Scores = NDArray[np.floating[Any]]
+Purpose = Literal["train", "evaluate"]
+
+Progress = Callable[[str, float, float], None]
+"""Told the name of a step, how much of it is done, and its total."""
+
+
+def silent(step: str, done: float, total: float) -> None:
+    """The progress report that goes nowhere."""
+
+
+class Sentence(NamedTuple):
+    id: str
+    text: str
+    writer: str = ""
+    pre: str = ""
+    post: str = ""
+
+
+class Qrel(NamedTuple):
+    symptom: int
+    id: str
+    relevant: bool
+
+
+class Judgment(NamedTuple):
+    """A qrel with its own copy of the sentence, since ids of different years can collide."""
+
+    symptom: int
+    sentence: Sentence
+    relevant: bool
+
+
+@dataclass(frozen=True, slots=True)
+class Symptom:
+    id: int
+    slug: str
+    name: str
+    description: str
+    examples: tuple[str, ...]
+    near_misses: tuple[str, ...]
+
+
+class Hit(NamedTuple):
+    rank: int
+    score: float
+    sentence: Sentence
+    first_stage_rank: int
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Ranking:
+    """Unique ids, under scores that strictly decrease as float32."""
+
+    symptom: Symptom
+    method: str
+    hits: tuple[Hit, ...]
+    complete: bool
+    coverage: float
+    """The share of the corpus that is embedded: an estimate until `complete`."""
+    provenance: Mapping[str, Any]

@@ -1,0 +1,68 @@
+"""What the rest of the code may ask of Qdrant, embedded or on a server."""
+
+from collections.abc import Sequence
+from typing import Any, Literal, NamedTuple, Protocol
+
+from symptomrank.records import Vectors
+
+Collection = Literal["sentences", "preprocessed", "fits"]
+Payload = dict[str, Any]
+
+
+class Point(NamedTuple):
+    id: int
+    payload: Payload
+    vector: Vectors | None
+
+
+class Query(NamedTuple):
+    vector: Vectors
+    limit: int
+    first_person: bool | None = None
+
+
+class Match(NamedTuple):
+    id: int
+    score: float
+
+
+class Store(Protocol):
+    """Safe to share between threads. A store that can't be reached raises `UnavailableError`."""
+
+    def upsert(
+        self, collection: Collection, ids: Sequence[int], vectors: Vectors, payloads: Sequence[Payload]
+    ) -> None: ...
+
+    def delete(self, collection: Collection, ids: Sequence[int]) -> None: ...
+
+    def flush(self) -> None:
+        """Make every write so far survive a crash."""
+
+    def retrieve(self, collection: Collection, ids: Sequence[int], vectors: bool = False) -> list[Point]:
+        """The points that exist, in the order asked."""
+
+    def search(
+        self, collection: Collection, queries: Sequence[Query], exact: bool = False
+    ) -> list[list[Match]]:
+        """For each query, the highest dot products first. Ties come in any order."""
+
+    def count(self, collection: Collection) -> int: ...
+
+    def clear(self, collection: Collection) -> None:
+        """Delete every point."""
+
+    def begin_load(self) -> None:
+        """A bulk load follows: a server stops building its graph."""
+
+    def end_load(self) -> None:
+        """A server builds its graph again. Safe to call when no load was begun."""
+
+    def optimize(self) -> None:
+        """Build the HNSW graph, and wait for it."""
+
+    def vacuum(self) -> None:
+        """Take deleted and overwritten points off the disk."""
+
+    def ping(self) -> None: ...
+
+    def close(self) -> None: ...
