@@ -1,0 +1,46 @@
+"""Questionnaires are data files. Each `.yaml` in this folder is known by its stem."""
+
+from dataclasses import dataclass
+from hashlib import blake2b
+from pathlib import Path
+
+from symptomrank.errors import InputError, NotFoundError
+from symptomrank.questionnaires.schema import parse_questionnaire, slugify
+from symptomrank.records import Symptom
+
+__all__ = ["Questionnaire", "load_questionnaire"]
+
+
+@dataclass(frozen=True, slots=True)
+class Questionnaire:
+    name: str
+    """Judgments and fits are kept under it."""
+    title: str
+    symptoms: tuple[Symptom, ...]
+    digest: str
+    """Changes with any item, but not with the file's layout."""
+
+    def find(self, id_or_slug: int | str) -> Symptom:
+        for symptom in self.symptoms:
+            if str(id_or_slug).lower() in (str(symptom.id), symptom.slug):
+                return symptom
+        known = ", ".join(f"{symptom.id} {symptom.slug}" for symptom in self.symptoms)
+        raise NotFoundError(f"No such symptom in {self.name}. Use an id or a slug: {known}.")
+
+
+def load_questionnaire(name_or_path: str) -> Questionnaire:
+    """A bundled questionnaire by its name, or a YAML or JSON file by its path."""
+    bundled = {path.stem: path for path in Path(__file__).parent.glob("*.yaml")}
+    path = bundled.get(name_or_path) or Path(name_or_path).expanduser()
+    try:
+        data = path.read_bytes()
+    except OSError as error:
+        raise InputError(
+            f"Can't read the questionnaire {path}: {error.strerror}. "
+            f"Give a YAML or JSON file, or one of: {', '.join(sorted(bundled))}."
+        ) from None
+    form = parse_questionnaire(data, path)
+    name = form.name or path.stem
+    symptoms = tuple(item.symptom() for item in form.items)
+    digest = blake2b(repr(symptoms).encode(), digest_size=8).hexdigest()
+    return Questionnaire(slugify(name) or digest, form.title or name, symptoms, digest)
