@@ -1,0 +1,5 @@
+"""Assessors' verdicts: what to judge next, how far they agree, and how methods score against them."""
+
+from symptomrank.judging.desk import Judging
+
+__all__ = ["Judging"]

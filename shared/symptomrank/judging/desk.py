@@ -1,0 +1,160 @@
+"""The verbs of judging, as the page, the REST routes and a notebook call them."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING, Literal, get_args
+
+from symptomrank.errors import InputError, NotFoundError, NotReadyError
+from symptomrank.formats.qrels import format_qrels
+from symptomrank.judging import comparison
+from symptomrank.judging.agreement import Agreement, Rule, measure, resolve
+from symptomrank.judging.comparison import Disagreement
+from symptomrank.judging.names import checked_name
+from symptomrank.judging.queues import Queue, most_instructive, shuffled_pool
+from symptomrank.judging.systems import Ranker, scored
+from symptomrank.judging.uploads import Scored, Uploads
+from symptomrank.judging.verdicts import Verdict, VerdictTable
+from symptomrank.records import Purpose, Qrel
+
+if TYPE_CHECKING:
+    from symptomrank.evaluation import Report
+    from symptomrank.folder import Folder
+
+
+class Judging:
+    """Keeps nothing in memory, so any number of threads and processes can judge at once."""
+
+    def __init__(self, folder: "Folder", ranker: Ranker) -> None:
+        self._folder = folder
+        self._ranker = ranker
+        self._table = VerdictTable(folder.db, folder.questionnaire.name)
+        self.uploads = Uploads(folder)
+
+    def judge(
+        self, assessor: str, symptom: int | str, sentence_id: str, relevant: bool, purpose: Purpose = "train"
+    ) -> Verdict:
+        """Save a verdict, in place of the assessor's earlier one. It counts at the next refit."""
+        if purpose not in get_args(Purpose):
+            raise InputError("A verdict's purpose is train or evaluate.")
+        assessor, symptom = checked_name(assessor, "an assessor"), self._id(symptom)
+        found = self._folder.sentences([sentence_id])
+        if not found:
+            raise NotFoundError("That sentence is not in the index. Load the queue again.")
+        verdict = Verdict(assessor, symptom, found[0].id, bool(relevant), purpose)
+        self._table.put(verdict, found[0])
+        return verdict
+
+    def undo(self, assessor: str, symptom: int | str, sentence_id: str | None = None) -> Verdict | None:
+        """Take back the assessor's verdict on that sentence, or their latest. None if there was none."""
+        for verdict in reversed(self.verdicts(symptom, assessor)):
+            if sentence_id in (None, verdict.id):
+                self._table.delete(verdict)
+                return verdict
+        return None
+
+    def verdicts(
+        self, symptom: int | str | None = None, assessor: str | None = None, purpose: Purpose | None = None
+    ) -> list[Verdict]:
+        """Oldest first."""
+        name = None if assessor is None else checked_name(assessor, "an assessor")
+        verdicts = self._table.read(None if symptom is None else self._id(symptom))
+        return [each for each in verdicts if name in (None, each.assessor) and purpose in (None, each.purpose)]
+
+    def assessors(self) -> list[str]:
+        return self._table.assessors()
+
+    def pool(
+        self, assessor: str, symptom: int | str, systems: Sequence[str], depth: int = 20, limit: int = 100
+    ) -> Queue:
+        """What the assessor has yet to judge in the top `depth` of any of the systems, shuffled."""
+        if not systems:
+            raise InputError("A pool needs a method or an uploaded run. Choose at least one.")
+        assessor = checked_name(assessor, "an assessor")
+        judged = {verdict.id for verdict in self.verdicts(symptom, assessor)}
+        pool = shuffled_pool((self._scored(system, symptom) for system in set(systems)), depth, assessor)
+        ids = [id for id in pool if id not in judged]
+        sentences = self._folder.sentences(ids)
+        return Queue(sentences[:limit], len(sentences), missing=len(ids) - len(sentences))
+
+    def teaching_queue(self, assessor: str, symptom: int | str, limit: int = 10) -> Queue:
+        """What would teach `learned` most. Refit every ten verdicts or so, and ask again."""
+        assessor, symptom = checked_name(assessor, "an assessor"), self._id(symptom)
+        settled = {id for item, id in self._folder.training().pairs() if item == symptom}
+        settled.update(
+            verdict.id
+            for verdict in self.verdicts(symptom)
+            if verdict.assessor == assessor or verdict.purpose == "evaluate"
+        )
+        sentences = most_instructive(self._ranker.rank(symptom, "learned", False).hits, settled)
+        return Queue(sentences[:limit], len(sentences))
+
+    def agreement(self) -> list[Agreement]:
+        """For each symptom that has verdicts."""
+        by_symptom = {each.id: self._table.read(each.id) for each in self._folder.questionnaire.symptoms}
+        return [measure(symptom, verdicts) for symptom, verdicts in by_symptom.items() if verdicts]
+
+    def qrels(self, rule: Rule = "majority", purpose: Purpose | None = None) -> list[Qrel]:
+        return resolve(self.verdicts(purpose=purpose), rule)
+
+    def export(
+        self, rule: Rule = "majority", form: Literal["trec", "erisk"] = "trec", purpose: Purpose | None = None
+    ) -> str:
+        """The text of a qrels file, which `evaluate` and `learn` read."""
+        if qrels := self.qrels(rule, purpose):
+            return format_qrels(qrels, form)
+        raise NotReadyError("There are no such verdicts to export. Judge some sentences first.")
+
+    def compare(self, systems: Sequence[str], qrels: str | None = None, rule: Rule = "majority") -> "Report":
+        """Score the systems against the uploaded qrels of that name, or else the evaluation verdicts."""
+        if not systems:
+            raise InputError("There is nothing to compare. Choose a method or an uploaded run.")
+        truth = tuple(self._truth(qrels, rule))
+        if not truth:
+            raise NotReadyError(
+                "There are no evaluation verdicts to score against. Judge a pool for evaluation, or upload qrels."
+            )
+        symptoms = sorted({qrel.symptom for qrel in truth})
+        lists = tuple(
+            (system, tuple((symptom, self._scored(system, symptom)) for symptom in symptoms))
+            for system in dict.fromkeys(systems)
+        )
+        report = comparison.report(truth, lists, frozenset(self._folder.training().pairs()))
+        if qrels is None and (unscored := self._judged_for_training_only(truth)):
+            warning = f"{unscored} relevant sentences were judged only for training, and count as not relevant."
+            return replace(report, warnings=[*report.warnings, warning])
+        return report
+
+    def disagreements(
+        self,
+        symptom: int | str,
+        first: str,
+        second: str,
+        depth: int = 20,
+        qrels: str | None = None,
+        rule: Rule = "majority",
+    ) -> list[Disagreement]:
+        """The hits in the top `depth` of one system alone, labelled as `compare` labels them."""
+        symptom = self._id(symptom)
+        one, other = self._scored(first, symptom), self._scored(second, symptom)
+        rows = [(first, *row) for row in comparison.only_in_top(one, other, depth)]
+        rows += [(second, *row) for row in comparison.only_in_top(other, one, depth)]
+        sentences = {each.id: each for each in self._folder.sentences([id for *_, id in rows])}
+        labels = {qrel.id: qrel.relevant for qrel in self._truth(qrels, rule) if qrel.symptom == symptom}
+        return [
+            Disagreement(system, rank, other_rank, id, sentences.get(id), labels.get(id))
+            for system, rank, other_rank, id in rows
+        ]
+
+    def _id(self, symptom: int | str) -> int:
+        return self._folder.questionnaire.find(symptom).id
+
+    def _scored(self, system: str, symptom: int | str) -> Scored:
+        return scored(system, self._id(symptom), self._ranker, self.uploads)
+
+    def _truth(self, upload: str | None, rule: Rule) -> list[Qrel]:
+        return self.qrels(rule, "evaluate") if upload is None else self.uploads.qrels(upload)
+
+    def _judged_for_training_only(self, truth: Sequence[Qrel]) -> int:
+        scored_ids, symptoms = {qrel[:2] for qrel in truth}, {qrel.symptom for qrel in truth}
+        taught = self.qrels(purpose="train")
+        return sum(qrel.relevant and qrel.symptom in symptoms and qrel[:2] not in scored_ids for qrel in taught)
