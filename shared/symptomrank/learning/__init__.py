@@ -1,0 +1,1 @@
+"""From judgments and examples to centroids, heads and a fine-tuned encoder."""

@@ -1,0 +1,81 @@
+"""The training set: the judgments as the last Learn resolved them."""
+
+import sqlite3
+from dataclasses import dataclass
+from pathlib import PurePath
+from typing import Any
+
+from symptomrank.ledger.database import get_fact, set_fact
+from symptomrank.records import Judgment, Sentence
+from symptomrank.text import digest
+
+# Each file is one vote, and so are all the assessors together, by strict majority. A verdict on a sentence
+# that anyone judged for evaluation never trains.
+_RESOLVE = """
+INSERT INTO training
+SELECT :name, symptom, id, writer, text, avg(vote) >= 0.5 FROM (
+    SELECT symptom, id, writer, text, avg(relevant) > 0.5 AS vote FROM judgments WHERE questionnaire = :name
+    GROUP BY source, symptom, id, text HAVING min(purpose = 'train')
+) GROUP BY symptom, id, text
+"""
+
+
+@dataclass(frozen=True, slots=True)
+class Training:
+    judgments: tuple[Judgment, ...]
+    digest: str
+    """Of the content alone, and empty when there are no judgments."""
+    sources: tuple[str, ...]
+
+    def pairs(self) -> set[tuple[int, str]]:
+        return {(judgment.symptom, judgment.sentence.id) for judgment in self.judgments}
+
+
+def summary(connection: sqlite3.Connection, questionnaire: str) -> dict[str, Any]:
+    """What provenance says of the training set. Quick."""
+    return get_fact(connection, f"training/{questionnaire}") or {"digest": "", "count": 0, "sources": []}
+
+
+def read_training(connection: sqlite3.Connection, questionnaire: str) -> Training:
+    facts = summary(connection, questionnaire)
+    judgments = tuple(
+        Judgment(symptom, Sentence(id, text, writer), bool(relevant))
+        for symptom, id, text, writer, relevant in _rows(connection, questionnaire)
+    )
+    return Training(judgments, facts["digest"], tuple(facts["sources"]))
+
+
+def resolve(connection: sqlite3.Connection, questionnaire: str) -> None:
+    """Take in every judgment so far. Inside one transaction, so readers never see half of it."""
+    connection.execute("DELETE FROM training WHERE questionnaire = ?", (questionnaire,))
+    connection.execute(_RESOLVE, {"name": questionnaire})
+    _summarise(connection, questionnaire)
+
+
+def drop_writer(connection: sqlite3.Connection, writer: str) -> int:
+    """Returns how many judgments went."""
+    dropped = connection.execute("DELETE FROM judgments WHERE writer = ?", (writer,)).rowcount
+    changed = connection.execute("DELETE FROM training WHERE writer = ? RETURNING questionnaire", (writer,))
+    for (questionnaire,) in set(changed):
+        _summarise(connection, questionnaire)
+    return dropped
+
+
+def _rows(connection: sqlite3.Connection, questionnaire: str) -> list[tuple[Any, ...]]:
+    return connection.execute(
+        "SELECT symptom, id, text, writer, relevant FROM training WHERE questionnaire = ? ORDER BY 1, 2, 3",
+        (questionnaire,),
+    ).fetchall()
+
+
+def _summarise(connection: sqlite3.Connection, questionnaire: str) -> None:
+    rows = _rows(connection, questionnaire)
+    sources = connection.execute(
+        "SELECT DISTINCT source FROM judgments WHERE questionnaire = ? AND purpose = 'train'", (questionnaire,)
+    )
+    facts = {
+        "digest": f"{digest(repr(rows)):016x}" if rows else "",
+        "count": len(rows),
+        "sources": sorted(PurePath(source).name or "verdicts" for (source,) in sources),
+    }
+    set_fact(connection, f"training/{questionnaire}", facts)

@@ -1,0 +1,1 @@
+"""The SQLite side of a data folder: everything but the searched vectors."""

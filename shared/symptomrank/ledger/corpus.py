@@ -1,0 +1,39 @@
+"""The state of the corpus, as the indexer last published it to readers."""
+
+import sqlite3
+from typing import NamedTuple
+from uuid import uuid4
+
+from symptomrank.ledger.database import get_fact, set_fact
+
+
+class Corpus(NamedTuple):
+    revision: str = ""
+    """Rankings are cached under it. Random, so that one lost in a crash is never used again."""
+    sentences: int = 0
+    complete: bool = True
+    coverage: float = 1.0
+
+    @classmethod
+    def read(cls, connection: sqlite3.Connection) -> "Corpus":
+        return cls(**get_fact(connection, "corpus") or {})
+
+    def revised(self, connection: sqlite3.Connection) -> "Corpus":
+        return self._replace(revision=uuid4().hex[:16], sentences=count_sentences(connection))
+
+    def publish(self, connection: sqlite3.Connection) -> None:
+        set_fact(connection, "corpus", self._asdict())
+
+
+def revise(connection: sqlite3.Connection) -> None:
+    """Retire every cached ranking."""
+    Corpus.read(connection).revised(connection).publish(connection)
+
+
+def count_sentences(connection: sqlite3.Connection) -> int:
+    count: int = connection.execute("SELECT coalesce(sum(sentences), 0) FROM writers").fetchone()[0]
+    return count
+
+
+def forgotten_writers(connection: sqlite3.Connection) -> set[str]:
+    return {writer for (writer,) in connection.execute("SELECT writer FROM forgotten")}

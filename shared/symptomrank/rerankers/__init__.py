@@ -1,0 +1,1 @@
+"""One re-ranker to a file, behind `protocol.Reranker`. `ranking.methods` gives each its name."""

@@ -1,0 +1,58 @@
+"""What is indexed and learned, from the ledger alone."""
+
+import os
+from dataclasses import dataclass
+from typing import Any
+
+from symptomrank.learning.training import summary
+from symptomrank.ledger.corpus import Corpus
+from symptomrank.ledger.database import FORMAT_VERSION, Database, get_fact
+
+_WRITERS = "FROM writers WHERE sentences > 0 AND name NOT IN (SELECT writer FROM forgotten)"
+
+
+@dataclass(frozen=True, slots=True)
+class Status:
+    sentences: int
+    writers: int
+    files: int
+    failed_files: int
+    errors: dict[str, str]
+    """Why each of the first failed files could not be taken whole."""
+    complete: bool
+    coverage: float
+    preprocessed: bool
+    questionnaire: str
+    judgments: int
+    """In the training set."""
+    verdicts: int
+    forgotten: int
+    encoder: dict[str, Any] | None
+    last_run: dict[str, Any] | None
+    format: int = FORMAT_VERSION
+
+
+def read_status(db: Database, questionnaire: str) -> Status:
+    with db.read() as connection:
+
+        def count(where: str, *parameters: str) -> int:
+            return int(connection.execute(f"SELECT count(*) {where}", parameters).fetchone()[0])
+
+        corpus = Corpus.read(connection)
+        errors = connection.execute("SELECT path, error FROM files WHERE error NOT NULL ORDER BY path LIMIT 20")
+        return Status(
+            sentences=int(connection.execute(f"SELECT total(sentences) {_WRITERS}").fetchone()[0]),
+            writers=count(_WRITERS),
+            files=count("FROM files WHERE fingerprint NOT NULL"),
+            failed_files=count("FROM files WHERE error NOT NULL"),
+            errors={os.fsdecode(path).encode(errors="replace").decode(): error for path, error in errors},
+            complete=corpus.complete,
+            coverage=corpus.coverage,
+            preprocessed=bool((get_fact(connection, "preprocess") or {}).get("filled")),
+            questionnaire=questionnaire,
+            judgments=summary(connection, questionnaire)["count"],
+            verdicts=count("FROM judgments WHERE questionnaire = ? AND source = ''", questionnaire),
+            forgotten=count("FROM forgotten"),
+            encoder=get_fact(connection, "encoder"),
+            last_run=get_fact(connection, "last_run"),
+        )
