@@ -1,0 +1,102 @@
+"""A linear head for each symptom: logistic regression on the sentence vectors. Pure functions on arrays."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from symptomrank.records import Judgment, Scores, Sentence, Symptom, Vectors
+
+RECIPE = "logistic-1"
+"""Names the constants and the maths below. Change it with them, so that kept fits are made again."""
+
+_C = 3.0
+_UNJUDGED_WEIGHT = 0.15
+_PRIOR = 2.0
+_FEEDBACK = 4.0
+_HALF_FADED_AT = 30
+
+
+class Head(NamedTuple):
+    """A sentence scores `vector @ its vector + bias`, plus `prior` if it is in the first person."""
+
+    vector: Vectors
+    bias: float
+    prior: float
+    feedback: float
+    """How far the vector is to move toward its own top sentences."""
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Design:
+    """One row for each distinct text, shared by all the symptoms' heads."""
+
+    sentences: list[Sentence]
+    vectors: Vectors
+    judged: dict[int, dict[int, bool]]
+    """By symptom, then by row: whether it is relevant."""
+    written: dict[int, dict[int, bool]]
+    """The same for the questionnaire's examples and near misses."""
+
+
+def design(
+    symptoms: Sequence[Symptom],
+    judgments: Sequence[Judgment],
+    background_sentences: Sequence[Sentence],
+    background_vectors: Vectors,
+    embed: Callable[[Sequence[Sentence]], Vectors],
+) -> Design:
+    rows: dict[str, int] = {}
+    sentences: list[Sentence] = []
+
+    def row(sentence: Sentence) -> int:
+        if sentence.text not in rows:
+            rows[sentence.text] = len(sentences)
+            sentences.append(sentence)
+        return rows[sentence.text]
+
+    judged: dict[int, dict[int, bool]] = {symptom.id: {} for symptom in symptoms}
+    for symptom, sentence, relevant in judgments:
+        judged.setdefault(symptom, {})[row(sentence)] = relevant
+    written = {
+        each.id: {row(Sentence("", text)): text in each.examples for text in each.examples + each.near_misses}
+        for each in symptoms
+    }
+    labelled = embed(list(sentences))
+    unseen = [n for n, each in enumerate(background_sentences) if len(sentences) == row(each)]
+    return Design(sentences, np.vstack([labelled, background_vectors[unseen]]), judged, written)
+
+
+def targets(design: Design, symptom: Symptom) -> tuple[NDArray[np.bool_], Vectors]:
+    """Each row's label and weight. A row that nobody labelled for this symptom is a weak negative."""
+    labels = np.zeros(len(design.vectors), bool)
+    weights = np.full(len(labels), _UNJUDGED_WEIGHT, np.float32)
+    for known, weight in (design.written, _unjudged(design, symptom)), (design.judged, 1.0):
+        rows = list(known[symptom.id])
+        labels[rows], weights[rows] = list(known[symptom.id].values()), weight
+    return labels, weights
+
+
+def fit_head(design: Design, symptom: Symptom) -> Head:
+    from sklearn.linear_model import LogisticRegression
+
+    labels, weights = targets(design, symptom)
+    model = LogisticRegression(C=_C, max_iter=300).fit(design.vectors, labels, sample_weight=weights)
+    feedback = _FEEDBACK * _unjudged(design, symptom)
+    return Head(model.coef_[0].astype(np.float32), float(model.intercept_[0]), _PRIOR, feedback)
+
+
+def feedback_depth(corpus_size: int) -> int:
+    return min(100, corpus_size // 300)
+
+
+def with_feedback(head: Head, vectors: Vectors, scores: Scores) -> Head:
+    """The head, moved toward its own top sentences."""
+    return head._replace(vector=head.vector + np.float32(head.feedback) * vectors.mean(axis=0), feedback=0.0)
+
+
+def _unjudged(design: Design, symptom: Symptom) -> float:
+    """1 with no relevant judgment, and falling toward 0 as they come."""
+    return _HALF_FADED_AT / (_HALF_FADED_AT + sum(design.judged[symptom.id].values()))
