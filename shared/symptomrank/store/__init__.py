@@ -1,0 +1,20 @@
+"""Qdrant, embedded under the data folder or on a server."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from symptomrank.store.protocol import Store
+
+
+def open_store(
+    data: Path,
+    folder_id: str,
+    dimension: int,
+    url: str | None = None,
+    api_key: str | None = None,
+    shards: int = 1,
+) -> "Store":
+    from symptomrank.store.embedded.client import EmbeddedStore
+
+    return EmbeddedStore(data / "qdrant", dimension)
