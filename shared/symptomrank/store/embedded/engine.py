@@ -5,6 +5,7 @@ from array import array
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import qdrant_edge as edge
 
 
@@ -37,7 +38,7 @@ class Engine:
                 query=edge.Query.Nearest(vector),
                 filter=None
                 if side is None
-                else edge.Filter([edge.FieldCondition("first_person", edge.MatchValue(side))]),
+                else edge.Filter([edge.FieldCondition("first_person", edge.MatchValue(np.bool_(side)))]),
                 params=edge.SearchParams(hnsw_ef=4000, exact=exact),
                 with_payload=False,
                 with_vector=False,
