@@ -1,0 +1,88 @@
+"""The way from a request to a ranking: which methods callers may use, and how many run at once."""
+
+import asyncio
+from collections.abc import Callable, Hashable
+from functools import partial
+from typing import Any, TypeVar
+
+from anyio import CapacityLimiter, to_thread
+from starlette.exceptions import HTTPException
+
+from symptomrank.errors import InputError
+from symptomrank.ranking.methods import DEFAULT_METHOD, METHODS, MethodInfo, find_method
+from symptomrank.records import Ranking
+from symptomrank.workspace import Workspace
+
+SLOW_AT_ONCE = 2
+SLOW_WAITING = 32
+_QUICK_AT_ONCE = 4
+_TURNED_OFF = (
+    "It sends text to another service, so this server offers it only if SYMPTOMRANK_HOSTED_METHODS names it."
+)
+
+T = TypeVar("T")
+
+
+class Gate:
+    """Callers wait on the event loop and hold no thread, so a crowd of them delays nobody else."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace = workspace
+        self._turned_off = _turned_off(workspace.settings.hosted_methods)
+        self._quick, self._slow = CapacityLimiter(_QUICK_AT_ONCE), CapacityLimiter(SLOW_AT_ONCE)
+        self._flights: dict[Hashable, asyncio.Task[Ranking]] = {}
+        self._ranked: set[Hashable] = set()
+
+    def methods(self) -> list[MethodInfo]:
+        return [
+            each._replace(lacks=_TURNED_OFF) if each.name in self._turned_off else each
+            for each in self._workspace.methods()
+        ]
+
+    def check(self, method: str) -> None:
+        """Refuses a hosted method that the operator has not turned on."""
+        if (name := find_method(method).name) in self._turned_off:
+            raise HTTPException(403, f"{name} is turned off. {_TURNED_OFF}")
+
+    async def rank(self, symptom: int | str, method: str = DEFAULT_METHOD, exact: bool = False) -> Ranking:
+        self.check(method)
+        key = self._workspace.questionnaire.find(symptom).id, find_method(method).name, exact
+        # Only the first look may import a re-ranker, which is too slow for the event loop.
+        if key in self._ranked and (ranking := self._workspace.cached(*key)):
+            return ranking
+        if earlier := self._flights.get(key):
+            # It may have begun before a write that this caller knows of, so ask again once it ends.
+            await asyncio.shield(earlier)
+        if key not in self._flights:
+            self._flights[key] = asyncio.create_task(self._fly(key))
+        return await asyncio.shield(self._flights[key])
+
+    async def quick(self, work: Callable[..., T], *arguments: Any) -> T:
+        """For work that keeps a core busy for a moment, such as a search."""
+        return await to_thread.run_sync(partial(work, *arguments), limiter=self._quick)
+
+    async def slow(self, work: Callable[..., T], *arguments: Any) -> T:
+        if self._slow.statistics().tasks_waiting >= SLOW_WAITING:
+            raise HTTPException(
+                429, "Too many slow rankings are waiting. Try again shortly.", {"Retry-After": "10"}
+            )
+        return await to_thread.run_sync(partial(work, *arguments), limiter=self._slow)
+
+    async def _fly(self, key: tuple[int, str, bool]) -> Ranking:
+        try:
+            lane = self.slow if find_method(key[1]).reranker else self.quick
+            ranking = await to_thread.run_sync(self._workspace.cached, *key) or await lane(
+                self._workspace.rank, *key
+            )
+        finally:
+            del self._flights[key]
+        self._ranked.add(key)
+        return ranking
+
+
+def _turned_off(setting: str) -> set[str]:
+    hosted = {method.name for method in METHODS if method.hosted}
+    named = set(setting.lower().replace(",", " ").split())
+    if not named <= hosted:
+        raise InputError(f"SYMPTOMRANK_HOSTED_METHODS may name only {' and '.join(sorted(hosted))}.")
+    return hosted - named
