@@ -1,0 +1,1 @@
+"""Files in and out: corpora, judgments, runs and rankings."""
