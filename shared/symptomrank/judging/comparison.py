@@ -1,5 +1,6 @@
 """Systems side by side: their scores, by the code behind `evaluate`, and the hits on which they differ."""
 
+from collections.abc import Container
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import TYPE_CHECKING
@@ -39,6 +40,10 @@ def report(
         Run(name, {symptom: dict(scored) for symptom, scored in lists if scored}) for name, lists in systems
     ]
     return evaluate(qrels, runs, {run.name: trained_on for run in runs if is_method(run.name)})
+
+
+def without(scored: Scored, symptom: int, pairs: Container[tuple[int, str]]) -> Scored:
+    return tuple(hit for hit in scored if (symptom, hit[0]) not in pairs)
 
 
 def only_in_top(one: Scored, other: Scored, depth: int) -> list[tuple[int, int | None, str]]:

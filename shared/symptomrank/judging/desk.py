@@ -14,6 +14,8 @@ from symptomrank.judging.queues import Queue, most_instructive, shuffled_pool
 from symptomrank.judging.systems import Ranker, scored
 from symptomrank.judging.uploads import Scored, Uploads
 from symptomrank.judging.verdicts import Verdict, VerdictTable
+from symptomrank.learning.training import unlearned
+from symptomrank.limits import RANKING_DEPTH
 from symptomrank.records import Purpose, Qrel
 
 if TYPE_CHECKING:
@@ -58,7 +60,9 @@ class Judging:
         """Oldest first."""
         name = None if assessor is None else checked_name(assessor, "an assessor")
         verdicts = self._table.read(None if symptom is None else self._id(symptom))
-        return [each for each in verdicts if name in (None, each.assessor) and purpose in (None, each.purpose)]
+        return [
+            each for each in verdicts if name in (None, each.assessor) and purpose in (None, each.purpose)
+        ]
 
     def assessors(self) -> list[str]:
         return self._table.assessors()
@@ -69,6 +73,7 @@ class Judging:
         """What the assessor has yet to judge in the top `depth` of any of the systems, shuffled."""
         if not systems:
             raise InputError("A pool needs a method or an uploaded run. Choose at least one.")
+        _check_depth(depth)
         assessor = checked_name(assessor, "an assessor")
         judged = {verdict.id for verdict in self.verdicts(symptom, assessor)}
         pool = shuffled_pool((self._scored(system, symptom) for system in set(systems)), depth, assessor)
@@ -76,17 +81,17 @@ class Judging:
         sentences = self._folder.sentences(ids)
         return Queue(sentences[:limit], len(sentences), missing=len(ids) - len(sentences))
 
-    def teaching_queue(self, assessor: str, symptom: int | str, limit: int = 10) -> Queue:
-        """What would teach `learned` most. Refit every ten verdicts or so, and ask again."""
-        assessor, symptom = checked_name(assessor, "an assessor"), self._id(symptom)
-        settled = {id for item, id in self._folder.training().pairs() if item == symptom}
-        settled.update(
-            verdict.id
-            for verdict in self.verdicts(symptom)
-            if verdict.assessor == assessor or verdict.purpose == "evaluate"
-        )
-        sentences = most_instructive(self._ranker.rank(symptom, "learned", False).hits, settled)
+    def teaching_queue(self, symptom: int | str, limit: int = 10) -> Queue:
+        """What would teach `learned` most, of what nobody has judged. Refit every ten verdicts or so."""
+        symptom = self._id(symptom)
+        hits = self._ranker.rank(symptom, "learned", False).hits
+        sentences = most_instructive(hits, self._table.judged_texts(symptom))
         return Queue(sentences[:limit], len(sentences))
+
+    def unlearned(self, symptom: int | str) -> int:
+        """How many of the symptom's sentences the next refit would add, drop or relabel."""
+        with self._folder.db.read() as connection:
+            return unlearned(connection, self._folder.questionnaire.name, self._id(symptom))
 
     def agreement(self) -> list[Agreement]:
         """For each symptom that has verdicts."""
@@ -114,14 +119,19 @@ class Judging:
                 "There are no evaluation verdicts to score against. Judge a pool for evaluation, or upload qrels."
             )
         symptoms = sorted({qrel.symptom for qrel in truth})
+        # Scored as not relevant, these would count against the very method that learned from them.
+        left_out = self._judged_for_training_only(truth) if qrels is None else set()
         lists = tuple(
-            (system, tuple((symptom, self._scored(system, symptom)) for symptom in symptoms))
+            (
+                system,
+                tuple((id, comparison.without(self._scored(system, id), id, left_out)) for id in symptoms),
+            )
             for system in dict.fromkeys(systems)
         )
         report = comparison.report(truth, lists, frozenset(self._folder.training().pairs()))
-        if qrels is None and (unscored := self._judged_for_training_only(truth)):
-            warning = f"{unscored} relevant sentences were judged only for training, and count as not relevant."
-            return replace(report, warnings=[*report.warnings, warning])
+        if left_out:
+            note = f"Sentences judged only for training ({len(left_out):,}) were left out of every list."
+            return replace(report, warnings=[*report.warnings, note])
         return report
 
     def disagreements(
@@ -134,6 +144,7 @@ class Judging:
         rule: Rule = "majority",
     ) -> list[Disagreement]:
         """The hits in the top `depth` of one system alone, labelled as `compare` labels them."""
+        _check_depth(depth)
         symptom = self._id(symptom)
         one, other = self._scored(first, symptom), self._scored(second, symptom)
         rows = [(first, *row) for row in comparison.only_in_top(one, other, depth)]
@@ -154,7 +165,14 @@ class Judging:
     def _truth(self, upload: str | None, rule: Rule) -> list[Qrel]:
         return self.qrels(rule, "evaluate") if upload is None else self.uploads.qrels(upload)
 
-    def _judged_for_training_only(self, truth: Sequence[Qrel]) -> int:
-        scored_ids, symptoms = {qrel[:2] for qrel in truth}, {qrel.symptom for qrel in truth}
-        taught = self.qrels(purpose="train")
-        return sum(qrel.relevant and qrel.symptom in symptoms and qrel[:2] not in scored_ids for qrel in taught)
+    def _judged_for_training_only(self, truth: Sequence[Qrel]) -> set[tuple[int, str]]:
+        symptoms = {qrel.symptom for qrel in truth}
+        taught = {
+            (each.symptom, each.id) for each in self.verdicts(purpose="train") if each.symptom in symptoms
+        }
+        return taught - {(qrel.symptom, qrel.id) for qrel in truth}
+
+
+def _check_depth(depth: int) -> None:
+    if not 1 <= depth <= RANKING_DEPTH:
+        raise InputError(f"The depth must be from 1 to {RANKING_DEPTH}.")

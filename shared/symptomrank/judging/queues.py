@@ -1,8 +1,9 @@
 """The order in which sentences come before an assessor."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 from dataclasses import dataclass
 
+from symptomrank.judging.passages import fold
 from symptomrank.judging.uploads import Scored
 from symptomrank.records import Hit, Sentence
 from symptomrank.text import digest
@@ -25,12 +26,6 @@ def shuffled_pool(lists: Iterable[Scored], depth: int, assessor: str) -> list[st
     return sorted(ids, key=lambda id: digest(f"{assessor}\n{id}"))
 
 
-def most_instructive(hits: Sequence[Hit], settled: Collection[str]) -> list[Sentence]:
-    """The best hits that have no verdict yet, each text once."""
-    seen = {hit.sentence.text for hit in hits if hit.sentence.id in settled}
-    queue = []
-    for hit in hits:
-        if hit.sentence.text not in seen:
-            seen.add(hit.sentence.text)
-            queue.append(hit.sentence)
-    return queue
+def most_instructive(hits: Sequence[Hit], judged: Container[str]) -> list[Sentence]:
+    """The best hits whose text has no label yet, each text once."""
+    return [passage.hit.sentence for passage in fold(hits) if passage.hit.sentence.text not in judged]

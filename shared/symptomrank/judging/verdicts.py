@@ -48,6 +48,14 @@ class VerdictTable:
         )
         return [Verdict(who, item, id, bool(relevant), purpose) for who, item, id, relevant, purpose in rows]
 
+    def judged_texts(self, symptom: int) -> set[str]:
+        """Those with anyone's verdict, or a label from a file that was learned."""
+        rows = self._db.rows(
+            "SELECT text FROM judgments WHERE questionnaire = ? AND symptom = ?",
+            (self._questionnaire, symptom),
+        )
+        return {text for (text,) in rows}
+
     def assessors(self) -> list[str]:
         rows = self._db.rows(f"SELECT DISTINCT assessor {_VERDICTS} ORDER BY 1", (self._questionnaire,))
         return [name for (name,) in rows]

@@ -11,8 +11,7 @@ from symptomrank.text import digest
 
 # Each file is one vote, and so are all the assessors together, by strict majority. A verdict on a sentence
 # that anyone judged for evaluation never trains.
-_RESOLVE = """
-INSERT INTO training
+_RESOLVED = """
 SELECT :name, symptom, id, writer, text, avg(vote) >= 0.5 FROM (
     SELECT symptom, id, writer, text, avg(relevant) > 0.5 AS vote FROM judgments WHERE questionnaire = :name
     GROUP BY source, symptom, id, text HAVING min(purpose = 'train')
@@ -48,8 +47,24 @@ def read_training(connection: sqlite3.Connection, questionnaire: str) -> Trainin
 def resolve(connection: sqlite3.Connection, questionnaire: str) -> None:
     """Take in every judgment so far. Inside one transaction, so readers never see half of it."""
     connection.execute("DELETE FROM training WHERE questionnaire = ?", (questionnaire,))
-    connection.execute(_RESOLVE, {"name": questionnaire})
+    connection.execute(f"INSERT INTO training {_RESOLVED}", {"name": questionnaire})
     _summarise(connection, questionnaire)
+
+
+def unlearned(connection: sqlite3.Connection, questionnaire: str, symptom: int) -> int:
+    """How many of the symptom's sentences the next Learn would add, drop or relabel."""
+    then, now = (
+        set(
+            connection.execute(
+                f"{rows} WHERE symptom = :symptom", {"name": questionnaire, "symptom": symptom}
+            )
+        )
+        for rows in (
+            "SELECT * FROM (SELECT * FROM training WHERE questionnaire = :name)",
+            f"SELECT * FROM ({_RESOLVED})",
+        )
+    )
+    return len({row[2] for row in then ^ now})
 
 
 def drop_writer(connection: sqlite3.Connection, writer: str) -> int:
@@ -71,7 +86,8 @@ def _rows(connection: sqlite3.Connection, questionnaire: str) -> list[tuple[Any,
 def _summarise(connection: sqlite3.Connection, questionnaire: str) -> None:
     rows = _rows(connection, questionnaire)
     sources = connection.execute(
-        "SELECT DISTINCT source FROM judgments WHERE questionnaire = ? AND purpose = 'train'", (questionnaire,)
+        "SELECT DISTINCT source FROM judgments WHERE questionnaire = ? AND purpose = 'train'",
+        (questionnaire,),
     )
     facts = {
         "digest": f"{digest(repr(rows)):016x}" if rows else "",
