@@ -1,0 +1,106 @@
+"""Which files are new or changed, and the ledger's record of each reading."""
+
+import os
+import sqlite3
+import time
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from symptomrank.errors import InputError
+from symptomrank.folder import Folder
+from symptomrank.formats.corpus import find_files
+from symptomrank_indexer.report import Report
+
+Columns = Mapping[str, str] | None
+_PENDING = "fingerprint IS NULL AND error IS NULL"
+
+
+@dataclass(slots=True, eq=False)
+class File:
+    path: Path
+    size: int
+    id: int
+    scan: int
+    """Numbers this reading. A row that it never sees is a sentence that the file no longer has."""
+    fingerprint: str | None = None
+    """Set at the end of a reading, unless the file changed meanwhile."""
+    error: str | None = None
+    conflicts: list[str] = field(default_factory=list)
+
+
+def fingerprint(path: Path, columns: Columns) -> str:
+    """The change time is in it, since a copy can keep both the size and the modification time."""
+    try:
+        stat = path.stat()
+    except OSError:
+        return "unreadable"
+    # Two writes within one tick of the file system's clock look alike, so let the tick pass.
+    tick = 0.02 if stat.st_ctime_ns % 10**9 else 2.0
+    if 0 <= (age := time.time() - stat.st_ctime) < tick:
+        time.sleep(tick - age)
+    return f"{stat.st_size} {stat.st_mtime_ns} {stat.st_ctime_ns} {sorted((columns or {}).items())}"
+
+
+def changed_files(folder: Folder, paths: Sequence[Path], columns: Columns, report: Report) -> list[Path]:
+    found: dict[Path, Path] = {}
+    for path in paths:
+        try:
+            listing = find_files([path])
+        except InputError as error:
+            report.errors[path] = str(error)
+            continue
+        report.skipped_files += listing.skipped
+        found.update((file.resolve(), file) for file in listing.files)
+    taken, own = dict(folder.db.rows("SELECT path, fingerprint FROM files")), folder.path.resolve()
+    stored = own / "qdrant"
+    found = {real: file for real, file in found.items() if not real.is_relative_to(stored)}
+    changed = [file for real, file in found.items() if taken.get(os.fsencode(real)) != fingerprint(file, columns)]
+    report.unchanged_files = len(found) - len(changed)
+    return changed
+
+
+def begin(connection: sqlite3.Connection, path: Path) -> File:
+    id, scan = connection.execute(
+        "INSERT INTO files (path, scan) VALUES (?, 1) ON CONFLICT DO"
+        " UPDATE SET scan = scan + 1, fingerprint = NULL, error = NULL RETURNING id, scan",
+        (os.fsencode(path.resolve()),),
+    ).fetchone()
+    return File(path, path.stat().st_size if path.exists() else 0, id, scan)
+
+
+def finish(connection: sqlite3.Connection, file: File, report: Report) -> None:
+    """Only a file that was read to its end, and held still, may drop sentences."""
+    if file.fingerprint is None:
+        report.put_off.append(file.path)
+        return
+    error = file.error
+    if not error:
+        connection.execute("DELETE FROM occurrences WHERE file = ? AND scan != ?", (file.id, file.scan))
+        if file.conflicts:
+            more = f" {len(file.conflicts) - 1:,} more ids clash too." if file.conflicts[1:] else ""
+            error = f"{file.path}: {file.conflicts[0]}{more} Give each sentence an id of its own."
+    if error:
+        report.errors[file.path] = error = error.encode(errors="replace").decode()
+        connection.execute("UPDATE files SET error = ? WHERE id = ?", (error, file.id))
+    else:
+        report.files += 1
+        connection.execute("UPDATE files SET fingerprint = ? WHERE id = ?", (file.fingerprint, file.id))
+
+
+def give_up_on_missing(connection: sqlite3.Connection) -> None:
+    """An unfinished or bad file that is gone keeps its sentences, and is no longer waited for."""
+    for id, path in connection.execute("SELECT id, path FROM files WHERE fingerprint IS NULL").fetchall():
+        if not Path(os.fsdecode(path)).exists():
+            connection.execute("UPDATE files SET fingerprint = 'gone', error = NULL WHERE id = ?", (id,))
+            connection.execute(
+                "DELETE FROM files WHERE id = ?1 AND NOT EXISTS (SELECT 1 FROM occurrences WHERE file = ?1)", (id,)
+            )
+
+
+def any_pending(connection: sqlite3.Connection) -> bool:
+    return connection.execute(f"SELECT 1 FROM files WHERE {_PENDING}").fetchone() is not None
+
+
+def path_of(connection: sqlite3.Connection, id: int) -> Path:
+    return Path(os.fsdecode(connection.execute("SELECT path FROM files WHERE id = ?", (id,)).fetchone()[0]))

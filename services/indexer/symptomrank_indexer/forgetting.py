@@ -1,0 +1,66 @@
+"""Erase a writer for good. The tombstone comes first, and any later run finishes what was cut short."""
+
+from typing import NamedTuple
+
+from symptomrank.errors import InputError
+from symptomrank.folder import Folder
+from symptomrank.learning.training import drop_writer
+from symptomrank.ledger.corpus import revise
+from symptomrank.records import Progress, silent
+from symptomrank.workspace import Workspace
+from symptomrank_indexer.occurrences import delete_orphans, drop_unstored
+from symptomrank_indexer.turns import turn
+
+
+class Erasure(NamedTuple):
+    sentences: int
+    judgments: int
+
+
+def forget(workspace: Workspace, writer: str, progress: Progress = silent) -> Erasure:
+    """The writer is never served from the first moment on, and is off the disk when this returns."""
+    folder, writer = workspace.folder, writer.encode(errors="replace").decode().strip()
+    if not writer:
+        raise InputError("Name the writer to forget.")
+    with folder.db.write() as connection:
+        connection.execute("INSERT OR REPLACE INTO forgotten VALUES (?, 0)", (writer,))
+        (sentences,) = connection.execute("SELECT total(sentences) FROM writers WHERE name = ?", (writer,)).fetchone()
+        judgments = drop_writer(connection, writer)
+        for table in ("runs", "embeddings"):
+            connection.execute(f"DELETE FROM {table} WHERE writer = ?", (writer,))
+        revise(connection)
+    # A long run of `index` does the erasure between two batches.
+    with turn(folder, progress, needless=lambda: writer not in _unerased(folder)) as ours:
+        if ours:
+            progress("Erasing", 0, 0)
+            finish_erasures(folder)
+    return Erasure(int(sentences), judgments)
+
+
+def finish_erasures(folder: Folder) -> None:
+    if not (writers := _unerased(folder)):
+        return
+    from symptomrank.learning.tuned_model import drop_if_trained_on
+
+    with folder.db.write() as connection:
+        drop_unstored(connection)
+        named = "FROM writers WHERE name IN (SELECT writer FROM forgotten)"
+        connection.execute(f"DELETE FROM occurrences WHERE writer IN (SELECT id {named})")
+        connection.execute(f"DELETE {named}")
+        connection.execute("DELETE FROM rankings")
+        revise(connection)
+    for writer in writers:
+        drop_if_trained_on(folder.path, writer)
+    if folder.db.fact("encoder"):
+        delete_orphans(folder)
+        folder.store.clear("fits")
+        folder.store.flush()
+        folder.store.vacuum()
+    folder.db.scrub()
+    with folder.db.write() as connection:
+        connection.executemany("UPDATE forgotten SET erased = 1 WHERE writer = ?", [(each,) for each in writers])
+        revise(connection)
+
+
+def _unerased(folder: Folder) -> list[str]:
+    return [writer for (writer,) in folder.db.rows("SELECT writer FROM forgotten WHERE NOT erased")]

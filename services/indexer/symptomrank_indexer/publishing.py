@@ -1,0 +1,64 @@
+"""When readers learn of new sentences. A new revision retires their cached rankings, so it is not done lightly."""
+
+import time
+from collections.abc import Sequence
+from contextlib import suppress
+
+from symptomrank.errors import NotReadyError
+from symptomrank.ledger.corpus import Corpus, count_sentences
+from symptomrank.ledger.database import among
+from symptomrank.workspace import Workspace
+from symptomrank_indexer.files import File, any_pending
+from symptomrank_indexer.report import Report
+
+_LARGE = 100_000
+"""From this size on, rankings are made before a revision is published, so that no reader waits for them."""
+_PAUSE_SECONDS = 20
+_BYTES_A_SENTENCE = 200
+
+
+class Publisher:
+    def __init__(self, workspace: Workspace, report: Report) -> None:
+        self._ranker, self._db, self._report = workspace.ranker, workspace.folder.db, report
+        self._due = time.monotonic() + _PAUSE_SECONDS
+        self._elsewhere = 0
+        self.expected = 0.0
+        """How many sentences the files of this run hold: an estimate until they are read."""
+
+    def expect(self, files: Sequence[File]) -> None:
+        """Tell readers that the index is unfinished."""
+        condition, ids = among([file.id for file in files])
+        with self._db.read() as connection:
+            (known,) = connection.execute(f"SELECT count(*) FROM occurrences WHERE file {condition}", (ids,)).fetchone()
+            self._elsewhere = max(0, count_sentences(connection) - known)
+        self.expected = max(known, sum(file.size for file in files) / _BYTES_A_SENTENCE)
+        with self._db.write() as connection:
+            corpus = Corpus.read(connection)
+            corpus._replace(complete=False, coverage=self._coverage(corpus.sentences)).publish(connection)
+
+    def publish_if_due(self) -> None:
+        with self._db.read() as connection:
+            is_empty = not Corpus.read(connection).sentences
+        if is_empty or time.monotonic() > self._due:
+            self.publish()
+
+    def publish(self, prepare: bool = True) -> None:
+        started = time.monotonic()
+        with self._db.read() as connection:
+            before = Corpus.read(connection)
+            corpus = before.revised(connection)._replace(complete=not any_pending(connection))
+        corpus = corpus._replace(coverage=1.0 if corpus.complete else self._coverage(corpus.sentences, before))
+        if prepare and corpus.sentences >= _LARGE:
+            with suppress(NotReadyError):
+                self._ranker.prepare(corpus, default_too=corpus.complete and self._report.added >= _LARGE)
+        with self._db.write() as connection:
+            # A writer who was forgotten meanwhile may be in what was just prepared.
+            (corpus if Corpus.read(connection).revision == before.revision else corpus.revised(connection)).publish(
+                connection
+            )
+        self._due = time.monotonic() + max(_PAUSE_SECONDS, 30 * (time.monotonic() - started))
+
+    def _coverage(self, sentences: int, before: Corpus | None = None) -> float:
+        if before and not self.expected:
+            return before.coverage
+        return min(0.999, round(sentences / max(1, self._elsewhere + self.expected), 3))

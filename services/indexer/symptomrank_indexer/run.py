@@ -1,0 +1,138 @@
+"""One run of `index`: recover from the last, then take in what is new or changed."""
+
+import time
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import closing, contextmanager, suppress
+from pathlib import Path
+
+from symptomrank.errors import SymptomRankError
+from symptomrank.folder import Folder
+from symptomrank.ledger.corpus import Corpus, count_sentences, revise
+from symptomrank.ledger.database import set_fact
+from symptomrank.ranking.ranker import require_sentences
+from symptomrank.records import Progress, silent
+from symptomrank.workspace import Paths, Workspace, as_paths
+from symptomrank_indexer import files, occurrences, preprocessed
+from symptomrank_indexer.embedding import Embedder, LocalEmbedder
+from symptomrank_indexer.files import Columns
+from symptomrank_indexer.forgetting import finish_erasures
+from symptomrank_indexer.ingest import Ingest
+from symptomrank_indexer.publishing import Publisher
+from symptomrank_indexer.reading import Batch, batches
+from symptomrank_indexer.report import Report
+from symptomrank_indexer.turns import turn
+
+_BULK = 50_000
+
+
+def index(
+    workspace: Workspace,
+    paths: Paths,
+    *,
+    preprocess: bool = False,
+    columns: Columns = None,
+    ray: str | None = None,
+    triage: bool | None = None,
+    progress: Progress = silent,
+) -> Report:
+    """Add what is new or changed. A bad file stops no other: see the report's `errors`."""
+    folder, report = workspace.folder, Report()
+    with turn(folder, progress), _recorded(folder, report), closing(LocalEmbedder(folder)) as embedder:
+        folder.fix_encoder()
+        _recover(folder)
+        preprocessed.fill(folder, embedder, preprocess, progress)
+        run = _Run(workspace, embedder, columns, report, progress)
+        run.take(files.changed_files(folder, as_paths(paths), columns, report), triage)
+    return report
+
+
+def optimize(workspace: Workspace, progress: Progress = silent) -> None:
+    """Build the HNSW graph. Searches are approximate from then on, unless they ask to be exact."""
+    folder = workspace.folder
+    with folder.db.read() as connection:
+        require_sentences(folder, Corpus.read(connection))
+    with turn(folder, progress):
+        _recover(folder)
+        progress("Building the graph", 0, 0)
+        folder.store.optimize()
+        with folder.db.write() as connection:
+            revise(connection)
+
+
+class _Run:
+    def __init__(
+        self, workspace: Workspace, embedder: Embedder, columns: Columns, report: Report, progress: Progress
+    ) -> None:
+        self._folder = workspace.folder
+        self._ingest = Ingest(self._folder, embedder, report)
+        self._publisher = Publisher(workspace, report)
+        self._columns, self._report, self._progress = columns, report, progress
+
+    def take(self, paths: Sequence[Path], triage: bool | None) -> None:
+        with self._folder.db.read() as connection:
+            if not paths and Corpus.read(connection).complete:
+                return
+        try:
+            read = self._read(paths, triage)
+            # An id that moved between two changed files clashes until the other file has let go of it.
+            if len(read) > 1 and (clashed := [file.path for file in read if file.conflicts]):
+                counts = self._report.empty, self._report.forgotten
+                for path in clashed:
+                    self._report.errors.pop(path, None)
+                self._report.put_off[:] = [path for path in self._report.put_off if path not in clashed]
+                self._read(clashed, triage=False)
+                self._report.empty, self._report.forgotten = counts
+            if self._folder.settings.qdrant_url:
+                self._folder.store.end_load()
+        except BaseException:
+            with suppress(SymptomRankError):
+                self._publisher.publish(prepare=False)
+            raise
+        self._publisher.publish()
+
+    def _read(self, paths: Sequence[Path], triage: bool | None) -> list[files.File]:
+        with self._folder.db.write() as connection:
+            work, stored = [files.begin(connection, path) for path in paths], count_sentences(connection)
+        if work:
+            self._publisher.expect(work)
+            if self._publisher.expected >= max(_BULK, stored / 2) and self._folder.settings.qdrant_url:
+                self._folder.store.begin_load()
+            self._follow("Indexing", self._ingest.take(batches(work, self._columns)))
+        return work
+
+    def _follow(self, step: str, stored: Iterable[Batch]) -> None:
+        done, publisher = 0, self._publisher
+        self._progress(step, done, publisher.expected)
+        for batch in stored:
+            done += len(batch.sentences)
+            if batch.share:
+                publisher.expected = done / batch.share
+            self._progress(step, done, publisher.expected)
+            finish_erasures(self._folder)
+            if batch.share < 1:
+                publisher.publish_if_due()
+
+
+def _recover(folder: Folder) -> None:
+    with folder.db.write() as connection:
+        occurrences.drop_unstored(connection)
+        files.give_up_on_missing(connection)
+    occurrences.delete_orphans(folder)
+    finish_erasures(folder)
+
+
+@contextmanager
+def _recorded(folder: Folder, report: Report) -> Iterator[None]:
+    """Keeps the run for `status` and `/metrics`, however it ends."""
+    started, error = time.time(), None
+    try:
+        yield
+    except BaseException as stop:
+        error = str(stop) if isinstance(stop, SymptomRankError) else f"Stopped by {type(stop).__name__}."
+        raise
+    finally:
+        report.seconds = time.time() - started
+        with suppress(SymptomRankError), folder.db.write() as connection:
+            times = {"started": started, "finished": started + report.seconds, "seconds": report.seconds}
+            counts = {"added": report.added, "removed": report.removed, "failed": len(report.errors)}
+            set_fact(connection, "last_run", times | counts | {"error": error})
