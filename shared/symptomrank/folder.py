@@ -92,7 +92,11 @@ class Folder:
             return self._store
 
     def embeddings(
-        self, model: str, sentences: Sequence[Sentence], compute: Callable[[list[str]], Vectors], batch: int = 256
+        self,
+        model: str,
+        sentences: Sequence[Sentence],
+        compute: Callable[[list[str]], Vectors],
+        batch: int = 256,
     ) -> Vectors:
         return cached_embeddings(self.db, model, sentences, compute, batch)
 

@@ -11,6 +11,9 @@ Vectors = NDArray[np.float32]
 Scores = NDArray[np.floating[Any]]
 Purpose = Literal["train", "evaluate"]
 
+Columns = Mapping[str, str] | None
+"""For tables of writings: the column that plays each role, where its name is not a usual one."""
+
 Progress = Callable[[str, float, float], None]
 """Told the name of a step, how much of it is done, and its total."""
 

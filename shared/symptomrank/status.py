@@ -39,7 +39,9 @@ def read_status(db: Database, questionnaire: str) -> Status:
             return int(connection.execute(f"SELECT count(*) {where}", parameters).fetchone()[0])
 
         corpus = Corpus.read(connection)
-        errors = connection.execute("SELECT path, error FROM files WHERE error NOT NULL ORDER BY path LIMIT 20")
+        errors = connection.execute(
+            "SELECT path, error FROM files WHERE error NOT NULL ORDER BY path LIMIT 20"
+        )
         return Status(
             sentences=int(connection.execute(f"SELECT total(sentences) {_WRITERS}").fetchone()[0]),
             writers=count(_WRITERS),

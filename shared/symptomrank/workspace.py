@@ -14,7 +14,7 @@ from symptomrank.learning.training import resolve
 from symptomrank.ranking import search
 from symptomrank.ranking.methods import DEFAULT_METHOD, METHODS, MethodInfo, find_method
 from symptomrank.ranking.ranker import Ranker
-from symptomrank.records import Hit, Progress, Ranking, Sentence, silent
+from symptomrank.records import Columns, Hit, Progress, Ranking, Sentence, silent
 from symptomrank.settings import Settings
 from symptomrank.status import Status, read_status
 
@@ -58,9 +58,16 @@ class Workspace:
         return self.ranker.rank([self.questionnaire.find(symptom)], find_method(method), exact)[0]
 
     def rank_all(
-        self, method: str = DEFAULT_METHOD, exact: bool = False, progress: Progress = silent
+        self,
+        method: str = DEFAULT_METHOD,
+        exact: bool = False,
+        progress: Progress = silent,
+        symptoms: Sequence[int | str] | None = None,
     ) -> list[Ranking]:
-        return self.ranker.rank(self.questionnaire.symptoms, find_method(method), exact, progress)
+        chosen = (
+            list(dict.fromkeys(map(self.questionnaire.find, symptoms or ()))) or self.questionnaire.symptoms
+        )
+        return self.ranker.rank(chosen, find_method(method), exact, progress)
 
     def cached(self, symptom: int | str, method: str = DEFAULT_METHOD, exact: bool = False) -> Ranking | None:
         """What `rank` would return, if that is at hand."""
@@ -79,18 +86,20 @@ class Workspace:
         return search.nearest_examples(self.folder, self.questionnaire.find(symptom), sentences, count)
 
     def learn(
-        self, qrels: str | PathLike[str], paths: Paths = (), fine_tune: bool = False, progress: Progress = silent
+        self,
+        qrels: str | PathLike[str],
+        paths: Paths = (),
+        fine_tune: bool = False,
+        progress: Progress = silent,
+        columns: Columns = None,
     ) -> Lesson:
         """Add a file's judgments, with their sentences from `paths` or else from the index, and refit."""
         if fine_tune:
-            from symptomrank.encoders.sentence_transformer import torch_missing
-
-            if missing := torch_missing():
-                raise NotReadyError(f"Fine-tuning can't run yet. {missing}")
-        lesson = lessons.add_judgments(self.folder, as_paths(qrels)[0], as_paths(paths), progress)
+            _require_torch()
+        lesson = lessons.add_judgments(self.folder, as_paths(qrels)[0], as_paths(paths), columns, progress)
         self._fit()
         if fine_tune:
-            self.fine_tune(paths, progress)
+            self.fine_tune(paths, progress, columns)
         return lesson
 
     def refit(self, symptom: int | str | None = None) -> None:
@@ -103,11 +112,14 @@ class Workspace:
         elif self.folder.background().sentences:
             self.ranker.fits.get("head", [found])
 
-    def fine_tune(self, paths: Paths = (), progress: Progress = silent) -> None:
+    def fine_tune(self, paths: Paths = (), progress: Progress = silent, columns: Columns = None) -> None:
         """Train `tuned` and `ensemble`. With nothing indexed, the negatives come from `paths`."""
+        _require_torch()
         from symptomrank.learning.finetune import fine_tune
 
-        background = self.folder.background().sentences or lessons.sample(self.folder, as_paths(paths), progress)
+        background = self.folder.background().sentences or lessons.sample(
+            self.folder, as_paths(paths), columns, progress
+        )
         fine_tune(self.folder, background, progress)
 
     def status(self) -> Status:
@@ -133,3 +145,10 @@ class Workspace:
         if self.folder.background().sentences:
             self.ranker.fits.get("head", symptoms)
         self.folder.store.flush()
+
+
+def _require_torch() -> None:
+    from symptomrank.encoders.sentence_transformer import torch_missing
+
+    if missing := torch_missing():
+        raise NotReadyError(f"Fine-tuning can't run yet. {missing}")

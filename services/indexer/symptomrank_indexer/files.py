@@ -3,16 +3,16 @@
 import os
 import sqlite3
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from symptomrank.errors import InputError
 from symptomrank.folder import Folder
 from symptomrank.formats.corpus import find_files
+from symptomrank.records import Columns
 from symptomrank_indexer.report import Report
 
-Columns = Mapping[str, str] | None
 _PENDING = "fingerprint IS NULL AND error IS NULL"
 
 
@@ -55,7 +55,9 @@ def changed_files(folder: Folder, paths: Sequence[Path], columns: Columns, repor
     taken, own = dict(folder.db.rows("SELECT path, fingerprint FROM files")), folder.path.resolve()
     stored = own / "qdrant"
     found = {real: file for real, file in found.items() if not real.is_relative_to(stored)}
-    changed = [file for real, file in found.items() if taken.get(os.fsencode(real)) != fingerprint(file, columns)]
+    changed = [
+        file for real, file in found.items() if taken.get(os.fsencode(real)) != fingerprint(file, columns)
+    ]
     report.unchanged_files = len(found) - len(changed)
     return changed
 
@@ -94,7 +96,8 @@ def give_up_on_missing(connection: sqlite3.Connection) -> None:
         if not Path(os.fsdecode(path)).exists():
             connection.execute("UPDATE files SET fingerprint = 'gone', error = NULL WHERE id = ?", (id,))
             connection.execute(
-                "DELETE FROM files WHERE id = ?1 AND NOT EXISTS (SELECT 1 FROM occurrences WHERE file = ?1)", (id,)
+                "DELETE FROM files WHERE id = ?1 AND NOT EXISTS (SELECT 1 FROM occurrences WHERE file = ?1)",
+                (id,),
             )
 
 

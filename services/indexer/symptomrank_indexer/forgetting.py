@@ -24,7 +24,9 @@ def forget(workspace: Workspace, writer: str, progress: Progress = silent) -> Er
         raise InputError("Name the writer to forget.")
     with folder.db.write() as connection:
         connection.execute("INSERT OR REPLACE INTO forgotten VALUES (?, 0)", (writer,))
-        (sentences,) = connection.execute("SELECT total(sentences) FROM writers WHERE name = ?", (writer,)).fetchone()
+        (sentences,) = connection.execute(
+            "SELECT total(sentences) FROM writers WHERE name = ?", (writer,)
+        ).fetchone()
         judgments = drop_writer(connection, writer)
         for table in ("runs", "embeddings"):
             connection.execute(f"DELETE FROM {table} WHERE writer = ?", (writer,))
@@ -58,7 +60,9 @@ def finish_erasures(folder: Folder) -> None:
         folder.store.vacuum()
     folder.db.scrub()
     with folder.db.write() as connection:
-        connection.executemany("UPDATE forgotten SET erased = 1 WHERE writer = ?", [(each,) for each in writers])
+        connection.executemany(
+            "UPDATE forgotten SET erased = 1 WHERE writer = ?", [(each,) for each in writers]
+        )
         revise(connection)
 
 

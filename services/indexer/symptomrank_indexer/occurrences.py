@@ -48,7 +48,9 @@ class Plan:
 def unstored(connection: sqlite3.Connection, entries: Sequence[Entry]) -> list[Entry]:
     """A forecast of what will need a vector, made while earlier batches are still on their way."""
     condition, points = among([entry.point for entry in entries])
-    rows = connection.execute(f"SELECT point, text, context FROM occurrences WHERE point {condition}", (points,))
+    rows = connection.execute(
+        f"SELECT point, text, context FROM occurrences WHERE point {condition}", (points,)
+    )
     stored = set(rows)
     return [entry for entry in entries if (entry.point, entry.text, entry.context) not in stored]
 
@@ -68,7 +70,9 @@ def record(connection: sqlite3.Connection, entries: Sequence[Entry], picked: boo
             continue
         else:
             # An earlier reading of this file gives way, and so does a pick, which was taken out of turn.
-            firm = [row for row in rows if (row.scan == file.scan if row.file == file.id else row.scan != _PICKED)]
+            firm = [
+                row for row in rows if (row.scan == file.scan if row.file == file.id else row.scan != _PICKED)
+            ]
             if rival := next((row for row in firm if (row.text, row.writer) != (text, writer)), None):
                 where = "earlier in this file" if rival.file == file.id else f"in {path(rival.file)}"
                 what = "text" if rival.text != text else "writer"

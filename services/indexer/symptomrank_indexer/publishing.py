@@ -29,7 +29,9 @@ class Publisher:
         """Tell readers that the index is unfinished."""
         condition, ids = among([file.id for file in files])
         with self._db.read() as connection:
-            (known,) = connection.execute(f"SELECT count(*) FROM occurrences WHERE file {condition}", (ids,)).fetchone()
+            (known,) = connection.execute(
+                f"SELECT count(*) FROM occurrences WHERE file {condition}", (ids,)
+            ).fetchone()
             self._elsewhere = max(0, count_sentences(connection) - known)
         self.expected = max(known, sum(file.size for file in files) / _BYTES_A_SENTENCE)
         with self._db.write() as connection:
@@ -47,15 +49,17 @@ class Publisher:
         with self._db.read() as connection:
             before = Corpus.read(connection)
             corpus = before.revised(connection)._replace(complete=not any_pending(connection))
-        corpus = corpus._replace(coverage=1.0 if corpus.complete else self._coverage(corpus.sentences, before))
+        corpus = corpus._replace(
+            coverage=1.0 if corpus.complete else self._coverage(corpus.sentences, before)
+        )
         if prepare and corpus.sentences >= _LARGE:
             with suppress(NotReadyError):
                 self._ranker.prepare(corpus, default_too=corpus.complete and self._report.added >= _LARGE)
         with self._db.write() as connection:
             # A writer who was forgotten meanwhile may be in what was just prepared.
-            (corpus if Corpus.read(connection).revision == before.revision else corpus.revised(connection)).publish(
-                connection
-            )
+            (
+                corpus if Corpus.read(connection).revision == before.revision else corpus.revised(connection)
+            ).publish(connection)
         self._due = time.monotonic() + max(_PAUSE_SECONDS, 30 * (time.monotonic() - started))
 
     def _coverage(self, sentences: int, before: Corpus | None = None) -> float:

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 
 from symptomrank.errors import InputError
 from symptomrank.formats.corpus import read_sentences
-from symptomrank.records import Sentence
-from symptomrank_indexer.files import Columns, File, fingerprint
+from symptomrank.records import Columns, Sentence
+from symptomrank_indexer.files import File, fingerprint
 
 BATCH_SENTENCES = 4096
 _BATCH_CHARACTERS = 4_000_000

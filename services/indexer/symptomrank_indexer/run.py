@@ -10,11 +10,10 @@ from symptomrank.folder import Folder
 from symptomrank.ledger.corpus import Corpus, count_sentences, revise
 from symptomrank.ledger.database import set_fact
 from symptomrank.ranking.ranker import require_sentences
-from symptomrank.records import Progress, silent
+from symptomrank.records import Columns, Progress, silent
 from symptomrank.workspace import Paths, Workspace, as_paths
 from symptomrank_indexer import files, occurrences, preprocessed
 from symptomrank_indexer.embedding import Embedder, LocalEmbedder
-from symptomrank_indexer.files import Columns
 from symptomrank_indexer.forgetting import finish_erasures
 from symptomrank_indexer.ingest import Ingest
 from symptomrank_indexer.publishing import Publisher

@@ -38,7 +38,10 @@ class Fits:
                 "fits",
                 [digest(name) for name in made],
                 np.stack([head.vector for head in made.values()]),
-                [{"name": name, "key": key, "terms": list(map(float, head[1:]))} for name, head in made.items()],
+                [
+                    {"name": name, "key": key, "terms": list(map(float, head[1:]))}
+                    for name, head in made.items()
+                ],
             )
         return [(kept | made)[name] for name in names]
 

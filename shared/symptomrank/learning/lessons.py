@@ -11,7 +11,7 @@ from symptomrank.formats.corpus import find_files, read_sentences
 from symptomrank.formats.qrels import read_qrels
 from symptomrank.learning.training import resolve
 from symptomrank.ledger.corpus import forgotten_writers
-from symptomrank.records import Progress, Sentence
+from symptomrank.records import Columns, Progress, Sentence
 from symptomrank.text import digest, writer_of
 
 
@@ -23,7 +23,9 @@ class Lesson:
     """The judged ids that have no text, and so teach nothing."""
 
 
-def add_judgments(folder: Folder, qrels_file: Path, paths: Sequence[Path], progress: Progress) -> Lesson:
+def add_judgments(
+    folder: Folder, qrels_file: Path, paths: Sequence[Path], columns: Columns, progress: Progress
+) -> Lesson:
     """The file's judgments take the place of those that it gave before."""
     qrels, questionnaire = read_qrels(qrels_file), folder.questionnaire
     if unknown := {qrel.symptom for qrel in qrels} - {symptom.id for symptom in questionnaire.symptoms}:
@@ -32,7 +34,11 @@ def add_judgments(folder: Folder, qrels_file: Path, paths: Sequence[Path], progr
             "Set SYMPTOMRANK_QUESTIONNAIRE to the one that it judges."
         )
     ids = {qrel.id for qrel in qrels}
-    found = _find(folder, ids, paths, progress) if paths else {s.id: s for s in folder.sentences(sorted(ids))}
+    found = (
+        _find(folder, ids, paths, columns, progress)
+        if paths
+        else {s.id: s for s in folder.sentences(sorted(ids))}
+    )
     if not found:
         where = "those files" if paths else "the index"
         raise InputError(
@@ -61,15 +67,17 @@ def add_judgments(folder: Folder, qrels_file: Path, paths: Sequence[Path], progr
     return Lesson(len(taken), sum(qrel.relevant for qrel in taken), tuple(missing))
 
 
-def sample(folder: Folder, paths: Sequence[Path], progress: Progress) -> list[Sentence]:
+def sample(folder: Folder, paths: Sequence[Path], columns: Columns, progress: Progress) -> list[Sentence]:
     """The background that these files would give if they were indexed."""
-    sentences = (sentence for _, sentence in _read(folder, paths, progress))
+    sentences = (sentence for _, sentence in _read(folder, paths, columns, progress))
     return heapq.nsmallest(BACKGROUND_SIZE, sentences, key=lambda sentence: digest(sentence.id))
 
 
-def _find(folder: Folder, ids: set[str], paths: Sequence[Path], progress: Progress) -> dict[str, Sentence]:
+def _find(
+    folder: Folder, ids: set[str], paths: Sequence[Path], columns: Columns, progress: Progress
+) -> dict[str, Sentence]:
     found: dict[str, tuple[Path, Sentence]] = {}
-    for file, sentence in _read(folder, paths, progress):
+    for file, sentence in _read(folder, paths, columns, progress):
         if sentence.id in ids:
             first_file, first = found.setdefault(sentence.id, (file, sentence))
             if first.text != sentence.text:
@@ -80,12 +88,14 @@ def _find(folder: Folder, ids: set[str], paths: Sequence[Path], progress: Progre
     return {id: sentence for id, (_, sentence) in found.items()}
 
 
-def _read(folder: Folder, paths: Sequence[Path], progress: Progress) -> Iterator[tuple[Path, Sentence]]:
+def _read(
+    folder: Folder, paths: Sequence[Path], columns: Columns, progress: Progress
+) -> Iterator[tuple[Path, Sentence]]:
     with folder.db.read() as connection:
         forgotten = forgotten_writers(connection)
     files = find_files(paths).files
     for done, file in enumerate(files, 1):
-        for sentence in read_sentences(file):
+        for sentence in read_sentences(file, columns):
             if sentence.text and sentence.writer not in forgotten:
                 yield file, sentence
         progress("Reading files", done, len(files))

@@ -69,7 +69,9 @@ class Database:
                 with closing(sqlite3.connect(draft, isolation_level=None)) as connection:
                     connection.executescript(f"PRAGMA journal_mode = OFF; BEGIN; {_SCHEMA.read_text()}")
                     set_fact(connection, "id", uuid4().hex)
-                    connection.executescript(f"PRAGMA user_version = {FORMAT_VERSION}; PRAGMA journal_mode = WAL")
+                    connection.executescript(
+                        f"PRAGMA user_version = {FORMAT_VERSION}; PRAGMA journal_mode = WAL"
+                    )
                 draft.rename(self._path)
         except OSError as error:
             raise InputError(
@@ -107,7 +109,9 @@ class Database:
                 f"{self._path.parent} has format {version}, and this release reads up to {FORMAT_VERSION}. "
                 "Upgrade symptomrank."
             )
-        connection.executescript("PRAGMA synchronous = FULL; PRAGMA secure_delete = ON; PRAGMA cache_size = -32000")
+        connection.executescript(
+            "PRAGMA synchronous = FULL; PRAGMA secure_delete = ON; PRAGMA cache_size = -32000"
+        )
         return connection
 
     @contextmanager
@@ -117,7 +121,9 @@ class Database:
         except (sqlite3.ProgrammingError, sqlite3.IntegrityError):
             raise
         except sqlite3.OperationalError as error:
-            raise UnavailableError(f"Can't use {self._path}: {error}. Put that right, and try again.") from None
+            raise UnavailableError(
+                f"Can't use {self._path}: {error}. Put that right, and try again."
+            ) from None
         except sqlite3.DatabaseError as error:
             raise UnavailableError(f"{self._path} is damaged: {error}. Restore it from a backup.") from None
 

@@ -10,14 +10,20 @@ from symptomrank.text import digest
 
 
 def cached_embeddings(
-    db: Database, model: str, sentences: Sequence[Sentence], compute: Callable[[list[str]], Vectors], batch: int
+    db: Database,
+    model: str,
+    sentences: Sequence[Sentence],
+    compute: Callable[[list[str]], Vectors],
+    batch: int,
 ) -> Vectors:
     """One row for each sentence. Each batch is saved as it comes, so a failure loses only its own."""
     if not sentences:
         return np.empty((0, 0), np.float32)
     name, keys = digest(model), [digest(sentence.text) for sentence in sentences]
     condition, wanted = among(keys)
-    known = dict(db.rows(f"SELECT text, vector FROM embeddings WHERE model = ? AND text {condition}", (name, wanted)))
+    known = dict(
+        db.rows(f"SELECT text, vector FROM embeddings WHERE model = ? AND text {condition}", (name, wanted))
+    )
     missing = list({key: each for key, each in zip(keys, sentences, strict=True) if key not in known}.items())
     for start in range(0, len(missing), batch):
         part = missing[start : start + batch]

@@ -44,7 +44,10 @@ class FirstStage:
             points = self._folder.points(list(scores))
             points.sort(key=lambda point: (-scores[point.id], point.payload["id"]))
             lists.append(
-                [Hit(rank, scores[p.id], sentence_of(p.payload), rank) for rank, p in enumerate(points[:depth], 1)]
+                [
+                    Hit(rank, scores[p.id], sentence_of(p.payload), rank)
+                    for rank, p in enumerate(points[:depth], 1)
+                ]
             )
         return lists
 
@@ -65,11 +68,15 @@ class FirstStage:
                 shift = heads[number].bias + heads[number].prior * bool(side)
                 found[number, side] = [Match(id, score + shift) for id, score in matches]
             best = [
-                _through_ties([m for side in (True, False, None) for m in found.get((number, side), ())], depth)
+                _through_ties(
+                    [m for side in (True, False, None) for m in found.get((number, side), ())], depth
+                )
                 for number in range(len(heads))
             ]
             asked = [
-                key for key in asked if len(found[key]) == limit and found[key][-1].score >= best[key[0]][-1].score
+                key
+                for key in asked
+                if len(found[key]) == limit and found[key][-1].score >= best[key[0]][-1].score
             ]
             limit *= 4
         return best if heads else []

@@ -135,7 +135,9 @@ class Ranker:
     def _current(self, symptom: Symptom, order: _Order) -> Ranking | None:
         ranking = self._latest.get(self._name(symptom, order.method, order.exact))
         state = order.provenance, order.corpus.complete, order.corpus.coverage
-        return ranking if ranking and (ranking.provenance, ranking.complete, ranking.coverage) == state else None
+        return (
+            ranking if ranking and (ranking.provenance, ranking.complete, ranking.coverage) == state else None
+        )
 
     def _name(self, symptom: Symptom, method: Method, exact: bool) -> str:
         return f"{self._folder.questionnaire.name}/{symptom.id}/{method.name}{'/exact' * exact}"

@@ -1,0 +1,3 @@
+from symptomrank_cli.main import main
+
+main()

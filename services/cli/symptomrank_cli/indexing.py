@@ -1,0 +1,121 @@
+"""The commands that change the corpus."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from symptomrank.errors import InputError, UnavailableError
+from symptomrank_cli.console import counted, progress, say
+from symptomrank_cli.flags import with_settings
+
+if TYPE_CHECKING:
+    from symptomrank.settings import Settings
+    from symptomrank_indexer import Report
+
+ColumnFlags = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--column", metavar="ROLE=NAME", help="A column with an unusual name, such as text=message."
+    ),
+]
+
+
+def columns_of(flags: list[str] | None) -> dict[str, str] | None:
+    pairs = [flag.partition("=") for flag in flags or ()]
+    if not all(role and name for role, _, name in pairs):
+        raise InputError("--column takes ROLE=NAME, such as --column text=message.")
+    return {role.strip().lower(): name for role, _, name in pairs} or None
+
+
+@with_settings("precision", "model")
+def index(
+    settings: "Settings",
+    paths: Annotated[list[Path] | None, typer.Argument(metavar="PATH...", readable=False)] = None,
+    preprocess: Annotated[
+        bool, typer.Option("--preprocess", help="Keep config2's vectors too, from now on.")
+    ] = False,
+    schedule: Annotated[
+        str | None, typer.Option(metavar="CRON", help="Run now, then on this schedule.")
+    ] = None,
+    column: ColumnFlags = None,
+    ray: Annotated[str | None, typer.Option(metavar="ADDRESS", help="Embed on this Ray cluster.")] = None,
+    triage: Annotated[
+        bool | None, typer.Option(help="Embed the likely hits first. [default: on a large corpus]")
+    ] = None,
+) -> None:
+    """Add what is new or changed in files, folders and archives."""
+    import symptomrank_indexer as indexer
+    from symptomrank.workspace import Workspace
+
+    if not paths and not preprocess:
+        raise InputError("Name the files, folders or archives to index.")
+
+    def run() -> "Report":
+        with Workspace(settings) as workspace, progress() as show:
+            report = indexer.index(
+                workspace,
+                paths or (),
+                preprocess=preprocess,
+                columns=columns_of(column),
+                ray=ray,
+                triage=triage,
+                progress=show,
+            )
+            total = workspace.status().sentences
+        print_report(report, total)
+        return report
+
+    if schedule is None:
+        raise typer.Exit(1 if run().errors else 0)
+    for _ in indexer.ticks(schedule):
+        try:
+            run()
+        except (UnavailableError, OSError) as error:
+            say(f"Error: {error} The next run tries again.")
+
+
+def print_report(report: "Report", total: int) -> None:
+    for error in report.errors.values():
+        say(f"Error: {error}")
+    for path in report.put_off:
+        say(f"{path} changed while it was read. The next run takes it.")
+    notes = {
+        f"Removed {counted(report.removed, 'sentence')}.": report.removed,
+        f"{counted(report.unchanged_files, 'file')} had not changed.": report.unchanged_files,
+        f"Skipped {counted(report.empty, 'empty sentence')}.": report.empty,
+        f"Skipped {counted(report.forgotten, 'sentence')} of forgotten writers.": report.forgotten,
+        f"Skipped {counted(report.skipped_files, 'file')}, hidden or of an unknown suffix.": report.skipped_files,
+        f"{counted(len(report.errors), 'file')} failed, and will be tried again.": report.errors,
+    }
+    added = f"Added {counted(report.added, 'sentence')} from {counted(report.files, 'file')}"
+    said = "".join(f"{note} " for note, applies in notes.items() if applies)
+    say(f"{added} in {report.seconds:.1f} s. {said}The index holds {total:,}.")
+
+
+@with_settings()
+def forget(settings: "Settings", writer: Annotated[str, typer.Argument(metavar="WRITER")]) -> None:
+    """Erase a writer, for good."""
+    import symptomrank_indexer as indexer
+    from symptomrank.workspace import Workspace
+
+    with Workspace(settings) as workspace, progress() as show:
+        sentences, judgments = indexer.forget(workspace, writer, show)
+    if sentences or judgments:
+        say(f"Erased {counted(sentences, 'sentence')} and {counted(judgments, 'judgment')}.")
+    else:
+        say(f"{settings.data} holds nothing by {writer}. Check the name, which is case-sensitive.")
+    say(
+        f"{writer} will never be indexed here again. Your own corpus files, exports and backups are untouched."
+    )
+
+
+@with_settings()
+def optimize(settings: "Settings") -> None:
+    """Build the HNSW graph, for faster searches."""
+    import symptomrank_indexer as indexer
+    from symptomrank.workspace import Workspace
+
+    with Workspace(settings) as workspace, progress() as show:
+        indexer.optimize(workspace, show)
+    say("The graph is built. `rank --exact` still searches exactly.")

@@ -1,0 +1,52 @@
+"""The `status` command."""
+
+import json
+from dataclasses import asdict
+from datetime import datetime
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from symptomrank_cli.console import counted
+from symptomrank_cli.flags import with_settings
+
+if TYPE_CHECKING:
+    from symptomrank.settings import Settings
+
+
+@with_settings()
+def status(
+    settings: "Settings", as_json: Annotated[bool, typer.Option("--json", help="As JSON.")] = False
+) -> None:
+    """What is indexed and learned."""
+    from contextlib import closing
+
+    from symptomrank.ledger.database import Database
+    from symptomrank.questionnaires import questionnaire_name
+    from symptomrank.status import read_status
+
+    with closing(Database(settings.data)) as db:
+        now = read_status(db, questionnaire_name(settings.questionnaire))
+    if as_json:
+        print(json.dumps(asdict(now), indent=2))
+        return
+    corpus = f"{now.sentences:,}, by {counted(now.writers, 'writer')}, from {counted(now.files, 'file')}"
+    lines = {
+        "Data folder": settings.data,
+        "Sentences": corpus if now.sentences else "none. Run `symptomrank index PATH`.",
+        "Unfinished": not now.complete
+        and f"about {now.coverage:.0%} is in. If `index` has stopped, run it again.",
+        "Encoder": now.encoder and f"{now.encoder['model']}, {now.encoder['precision']}",
+        "Preprocessed": now.preprocessed and "yes, for config2",
+        "Questionnaire": now.questionnaire,
+        "Learned from": counted(now.judgments, "judgment")
+        if now.judgments
+        else "the questionnaire's examples",
+        "Verdicts": now.verdicts and f"{now.verdicts:,}",
+        "Forgotten": now.forgotten and counted(now.forgotten, "writer"),
+        "Last run": (run := now.last_run)
+        and f"{datetime.fromtimestamp(run['finished']):%Y-%m-%d %H:%M:%S}, {run['seconds']:.1f} s, "
+        f"{run['added']:,} added, {run['removed']:,} removed. {run['error'] or ''}".strip(),
+        "Failed": now.failed_files and "\n  ".join([counted(now.failed_files, "file"), *now.errors.values()]),
+    }
+    print("\n".join(f"{name:<14} {value}" for name, value in lines.items() if value))
