@@ -10,7 +10,7 @@ from symptomrank.judging import comparison
 from symptomrank.judging.agreement import Agreement, Rule, measure, resolve
 from symptomrank.judging.comparison import Disagreement
 from symptomrank.judging.names import checked_name
-from symptomrank.judging.queues import Queue, most_instructive, shuffled_pool
+from symptomrank.judging.queues import POOL_DEPTH, REFIT_EVERY, Queue, most_instructive, shuffled_pool
 from symptomrank.judging.systems import Ranker, scored
 from symptomrank.judging.uploads import Scored, Uploads
 from symptomrank.judging.verdicts import Verdict, VerdictTable
@@ -68,7 +68,12 @@ class Judging:
         return self._table.assessors()
 
     def pool(
-        self, assessor: str, symptom: int | str, systems: Sequence[str], depth: int = 20, limit: int = 100
+        self,
+        assessor: str,
+        symptom: int | str,
+        systems: Sequence[str],
+        depth: int = POOL_DEPTH,
+        limit: int = 100,
     ) -> Queue:
         """What the assessor has yet to judge in the top `depth` of any of the systems, shuffled."""
         if not systems:
@@ -81,17 +86,18 @@ class Judging:
         sentences = self._folder.sentences(ids)
         return Queue(sentences[:limit], len(sentences), missing=len(ids) - len(sentences))
 
-    def teaching_queue(self, symptom: int | str, limit: int = 10) -> Queue:
+    def teaching_queue(self, symptom: int | str, limit: int = REFIT_EVERY) -> Queue:
         """What would teach `learned` most, of what nobody has judged. Refit every ten verdicts or so."""
         symptom = self._id(symptom)
         hits = self._ranker.rank(symptom, "learned", False).hits
         sentences = most_instructive(hits, self._table.judged_texts(symptom))
         return Queue(sentences[:limit], len(sentences))
 
-    def unlearned(self, symptom: int | str) -> int:
-        """How many of the symptom's sentences the next refit would add, drop or relabel."""
+    def unlearned(self, symptom: int | str | None = None) -> int:
+        """How many sentences the next refit would add, drop or relabel."""
+        symptom = None if symptom is None else self._id(symptom)
         with self._folder.db.read() as connection:
-            return unlearned(connection, self._folder.questionnaire.name, self._id(symptom))
+            return unlearned(connection, self._folder.questionnaire.name, symptom)
 
     def agreement(self) -> list[Agreement]:
         """For each symptom that has verdicts."""
@@ -109,14 +115,18 @@ class Judging:
             return format_qrels(qrels, form)
         raise NotReadyError("There are no such verdicts to export. Judge some sentences first.")
 
+    def truth(self, qrels: str | None = None, rule: Rule = "majority") -> list[Qrel]:
+        """What systems are scored against: the uploaded qrels of that name, or else the evaluation verdicts."""
+        return self.qrels(rule, "evaluate") if qrels is None else self.uploads.qrels(qrels)
+
     def compare(self, systems: Sequence[str], qrels: str | None = None, rule: Rule = "majority") -> "Report":
-        """Score the systems against the uploaded qrels of that name, or else the evaluation verdicts."""
+        """Score the systems against `truth`, by the code behind `evaluate`."""
         if not systems:
             raise InputError("There is nothing to compare. Choose a method or an uploaded run.")
-        truth = tuple(self._truth(qrels, rule))
+        truth = tuple(self.truth(qrels, rule))
         if not truth:
             raise NotReadyError(
-                "There are no evaluation verdicts to score against. Judge a pool for evaluation, or upload qrels."
+                "There is nothing to score against. Judge a pool for evaluation, or upload qrels."
             )
         symptoms = sorted({qrel.symptom for qrel in truth})
         # Scored as not relevant, these would count against the very method that learned from them.
@@ -139,7 +149,7 @@ class Judging:
         symptom: int | str,
         first: str,
         second: str,
-        depth: int = 20,
+        depth: int = POOL_DEPTH,
         qrels: str | None = None,
         rule: Rule = "majority",
     ) -> list[Disagreement]:
@@ -150,7 +160,7 @@ class Judging:
         rows = [(first, *row) for row in comparison.only_in_top(one, other, depth)]
         rows += [(second, *row) for row in comparison.only_in_top(other, one, depth)]
         sentences = {each.id: each for each in self._folder.sentences([id for *_, id in rows])}
-        labels = {qrel.id: qrel.relevant for qrel in self._truth(qrels, rule) if qrel.symptom == symptom}
+        labels = {qrel.id: qrel.relevant for qrel in self.truth(qrels, rule) if qrel.symptom == symptom}
         return [
             Disagreement(system, rank, other_rank, id, sentences.get(id), labels.get(id))
             for system, rank, other_rank, id in rows
@@ -161,9 +171,6 @@ class Judging:
 
     def _scored(self, system: str, symptom: int | str) -> Scored:
         return scored(system, self._id(symptom), self._ranker, self.uploads)
-
-    def _truth(self, upload: str | None, rule: Rule) -> list[Qrel]:
-        return self.qrels(rule, "evaluate") if upload is None else self.uploads.qrels(upload)
 
     def _judged_for_training_only(self, truth: Sequence[Qrel]) -> set[tuple[int, str]]:
         symptoms = {qrel.symptom for qrel in truth}

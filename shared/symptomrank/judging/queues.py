@@ -8,6 +8,9 @@ from symptomrank.judging.uploads import Scored
 from symptomrank.records import Hit, Sentence
 from symptomrank.text import digest
 
+POOL_DEPTH = 20
+REFIT_EVERY = 10
+
 
 @dataclass(frozen=True, slots=True)
 class Queue:

@@ -51,20 +51,16 @@ def resolve(connection: sqlite3.Connection, questionnaire: str) -> None:
     _summarise(connection, questionnaire)
 
 
-def unlearned(connection: sqlite3.Connection, questionnaire: str, symptom: int) -> int:
-    """How many of the symptom's sentences the next Learn would add, drop or relabel."""
+def unlearned(connection: sqlite3.Connection, questionnaire: str, symptom: int | None) -> int:
+    """How many sentences, of one symptom or of all, the next Learn would add, drop or relabel."""
+    where = "" if symptom is None else "WHERE symptom = :symptom"
     then, now = (
         set(
-            connection.execute(
-                f"{rows} WHERE symptom = :symptom", {"name": questionnaire, "symptom": symptom}
-            )
+            connection.execute(f"SELECT * FROM ({rows}) {where}", {"name": questionnaire, "symptom": symptom})
         )
-        for rows in (
-            "SELECT * FROM (SELECT * FROM training WHERE questionnaire = :name)",
-            f"SELECT * FROM ({_RESOLVED})",
-        )
+        for rows in ("SELECT * FROM training WHERE questionnaire = :name", _RESOLVED)
     )
-    return len({row[2] for row in then ^ now})
+    return len({row[1:3] for row in then ^ now})
 
 
 def drop_writer(connection: sqlite3.Connection, writer: str) -> int:
