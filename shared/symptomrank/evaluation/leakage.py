@@ -1,4 +1,4 @@
-"""A run file has no room for provenance, so that goes beside it, in `RUN.provenance.json`. It holds no text."""
+"""A run file has no room for provenance, so that goes in `RUN.provenance.json`, which holds no text."""
 
 import json
 from collections.abc import Sequence, Set

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from io import StringIO
 from pathlib import Path
 from threading import Lock
-from typing import Literal
+from typing import Any, Literal
 
 import matplotlib
 from matplotlib.axes import Axes
@@ -18,16 +18,22 @@ Kind = Literal["per-symptom", "precision-recall"]
 
 _SUFFIXES = (".png", ".svg", ".pdf")
 # Okabe and Ito's colours, which colour-blind readers can tell apart. The markers repeat at another period.
-_COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000")
+_COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#888888")
 _MARKERS = "osD^vP"
+_INKED = ("text.color", "axes.labelcolor", "axes.edgecolor", "xtick.color", "ytick.color")
 _DRAWING = Lock()  # matplotlib's settings are global
 
 
-def plot_svg(report: Report, kind: Kind, names: Mapping[int, str] | None = None) -> str:
-    """`names` labels the symptoms, which otherwise go by their ids."""
+def plot_svg(report: Report, kind: Kind, names: Mapping[int, str] | None = None, dark: bool = False) -> str:
+    """On a transparent ground. `names` labels the symptoms, which otherwise go by their ids."""
     text = StringIO()
-    with _figure(report, [kind], names or {}) as figure:
-        figure.savefig(text, format="svg", metadata=dict.fromkeys(("Creator", "Date", "Format", "Type")))
+    with _figure(report, [kind], names or {}, dark) as figure:
+        figure.savefig(
+            text,
+            format="svg",
+            transparent=True,
+            metadata=dict.fromkeys(("Creator", "Date", "Format", "Type")),
+        )
     return "<svg" + text.getvalue().partition("<svg")[2]
 
 
@@ -43,12 +49,16 @@ def save_plot(report: Report, file: Path, names: Mapping[int, str] | None = None
 
 
 @contextmanager
-def _figure(report: Report, kinds: Sequence[Kind], names: Mapping[int, str]) -> Iterator[Figure]:
-    # A run's name is the user's text: dollar signs in it are not mathematics.
-    with (
-        _DRAWING,
-        matplotlib.rc_context({"text.parse_math": False, "svg.fonttype": "none", "svg.hashsalt": "plot"}),
-    ):
+def _figure(
+    report: Report, kinds: Sequence[Kind], names: Mapping[int, str], dark: bool = False
+) -> Iterator[Figure]:
+    style: dict[Any, Any] = {
+        **dict.fromkeys(_INKED, "#d8dbe0" if dark else "#22252a"),
+        "text.parse_math": False,  # a run's name is the user's text, dollar signs and all
+        "svg.fonttype": "none",
+        "svg.hashsalt": "plot",
+    }
+    with _DRAWING, matplotlib.rc_context(style):
         figure = Figure(figsize=(6 * len(kinds), 5.5), layout="constrained")
         for axes, kind in zip(figure.subplots(1, len(kinds), squeeze=False)[0], kinds, strict=True):
             if kind == "per-symptom":
@@ -57,7 +67,7 @@ def _figure(report: Report, kinds: Sequence[Kind], names: Mapping[int, str]) -> 
                 _precision_recall(axes, report)
             for number, line in enumerate(axes.lines):
                 line.set(color=_COLOURS[number % len(_COLOURS)], marker=_MARKERS[number % len(_MARKERS)])
-            axes.grid(color="#e5e5e5")
+            axes.grid(color="#888888", alpha=0.25)
             axes.spines[["top", "right"]].set_visible(False)
         labels = [f"{run} (AP {figures['AP']:.3f})" for run, figures in report.overall.items()]
         figure.legend(axes.lines, labels, loc="outside lower center", ncols=2 * len(kinds), frameon=False)

@@ -1,0 +1,51 @@
+"""A cross-encoder that reads the symptom's description and the sentence together."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from threading import Lock
+from typing import Any
+
+import numpy as np
+
+from symptomrank.encoders.sentence_transformer import load_model, torch_missing
+from symptomrank.errors import InputError
+from symptomrank.folder import Folder
+from symptomrank.records import Hit, Scores, Symptom, Vectors
+
+
+class CrossEncoderReranker:
+    def __init__(self, folder: Folder) -> None:
+        self._folder = folder
+        self._name = folder.settings.cross_encoder_model
+        self._scoring = Lock()
+
+    def lacks(self) -> str | None:
+        return torch_missing()
+
+    def provenance(self) -> dict[str, str]:
+        return {"model": self._name}
+
+    def score(self, symptom: Symptom, candidates: Sequence[Hit]) -> Scores:
+        def logits(texts: list[str]) -> Vectors:
+            pairs = [(symptom.description, text) for text in texts]
+            # No sigmoid: in float32 it rounds confident scores into ties.
+            found = self._model.predict(pairs, activation_fn=lambda logit: logit, show_progress_bar=False)
+            return np.asarray(found, np.float32).reshape(-1, 1)
+
+        key = f"cross-encoder {self._name} {symptom.description}"
+        with self._scoring:
+            return self._folder.embeddings(key, [hit.sentence for hit in candidates], logits)[:, 0]
+
+    @cached_property
+    def _model(self) -> Any:
+        model = load_model(self._name, "CrossEncoder")
+        # Any other model loads too, under a new head with random weights.
+        trained = model.config.architectures or ()
+        if model.num_labels != 1 or not any(
+            kind.endswith(("Classification", "CausalLM")) for kind in trained
+        ):
+            raise InputError(
+                f"{self._name} does not give a pair of texts one score. "
+                "Set SYMPTOMRANK_CROSS_ENCODER_MODEL to a re-ranking cross-encoder."
+            )
+        return model
