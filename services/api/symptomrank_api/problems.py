@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from http import HTTPStatus
 
-from fastapi import FastAPI, Request
+from fastapi import Request
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 from pydantic import BaseModel, Field
@@ -56,8 +56,3 @@ EXPECTED = (SymptomRankError, HTTPException, RequestValidationError)
 
 async def answer(request: Request, error: Exception) -> JSONResponse:
     return problem(*explain(error), getattr(error, "headers", None))
-
-
-def install(app: FastAPI) -> None:
-    for kind in EXPECTED:
-        app.add_exception_handler(kind, answer)

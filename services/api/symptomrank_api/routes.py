@@ -1,69 +1,90 @@
-"""The REST routes."""
+"""Symptoms, rankings, search and methods."""
 
-from typing import Annotated, Any, Literal
+from dataclasses import replace
+from functools import lru_cache
+from typing import Annotated, Literal
 
-from fastapi import APIRouter, Query, Response
+from fastapi import APIRouter, Path, Query, Response
+from pydantic_core import to_json
 
-from symptomrank.limits import RANKING_DEPTH
-from symptomrank.ranking.methods import DEFAULT_METHOD
+from symptomrank.errors import NotReadyError
+from symptomrank.formats.rankings import format_rankings, hit_document, ranking_document
+from symptomrank.limits import QUERY_CHARACTERS, RANKING_DEPTH
+from symptomrank.ranking.methods import DEFAULT_METHOD, METHODS
+from symptomrank.records import Ranking
+from symptomrank_api import documents
 from symptomrank_api.dependencies import TheGate, TheWorkspace
 
-router = APIRouter()
+Format = Literal["json", "trec", "csv"]
+Limit = Annotated[int, Query(ge=1, le=RANKING_DEPTH)]
+Exact = Annotated[bool, Query(description="Compare with every sentence, even where there is an HNSW graph.")]
+
+_MEDIA_TYPES = {"json": "application/json", "trec": "text/plain", "csv": "text/csv"}
+
+router = APIRouter(tags=["Rankings"])
 
 
 @router.get("/symptoms")
-def symptoms(workspace: TheWorkspace) -> list[dict[str, Any]]:
+async def symptoms(workspace: TheWorkspace) -> list[documents.Symptom]:
+    """The questionnaire's items."""
     return [
-        {
-            "id": s.id,
-            "slug": s.slug,
-            "name": s.name,
-            "description": s.description,
-            "examples": len(s.examples),
-        }
+        documents.Symptom(
+            id=s.id, slug=s.slug, name=s.name, description=s.description, examples=len(s.examples)
+        )
         for s in workspace.questionnaire.symptoms
     ]
 
 
-@router.get("/symptoms/{id}/ranking")
+@router.get(
+    "/symptoms/{id}/ranking",
+    response_model=documents.Ranking,
+    responses={200: {"content": {media_type: {} for media_type in _MEDIA_TYPES.values()}}},
+)
 async def ranking(
     gate: TheGate,
-    id: str,
-    method: str = DEFAULT_METHOD,
-    limit: Annotated[int, Query(ge=1, le=RANKING_DEPTH)] = RANKING_DEPTH,
+    id: Annotated[str, Path(description="A symptom's id or slug.", examples=["16"])],
+    method: Annotated[
+        str, Query(json_schema_extra={"enum": [each.name for each in METHODS]})
+    ] = DEFAULT_METHOD,
+    limit: Limit = RANKING_DEPTH,
     offset: Annotated[int, Query(ge=0)] = 0,
-    format: Literal["json", "trec", "csv"] = "json",
+    format: Format = "json",
+    exact: Exact = False,
+    partial: Annotated[bool, Query(description="Allow `trec` and `csv` from an unfinished index.")] = False,
 ) -> Response:
-    import json
-    from dataclasses import replace
-
-    from symptomrank.formats.rankings import format_rankings, ranking_document
-
-    found = await gate.rank(id, method)
-    found = replace(found, hits=found.hits[offset : offset + limit])
-    if format == "json":
-        return Response(json.dumps(ranking_document(found)), media_type="application/json")
-    return Response(format_rankings([found], format), media_type="text/plain")
+    """The sentences in which writers most plainly tell of their own state on this symptom, best first."""
+    found = await gate.rank(id, method, exact)
+    if format != "json" and not found.complete and not partial:
+        raise NotReadyError(
+            f"Indexing is unfinished ({found.coverage:.0%}), and a {format} file can't say so. "
+            "Wait for it, or add partial=true."
+        )
+    return Response(_body(found, offset, limit, format), media_type=_MEDIA_TYPES[format])
 
 
 @router.get("/search")
-def search(workspace: TheWorkspace, q: str, limit: int = 20) -> dict[str, Any]:
-    from symptomrank.formats.rankings import hit_document
-
-    return {"results": [hit_document(hit) for hit in workspace.search(q, limit)]}
+async def search(
+    workspace: TheWorkspace,
+    gate: TheGate,
+    q: Annotated[
+        str, Query(description=f"Up to {QUERY_CHARACTERS:,} characters.", examples=["I can't sleep"])
+    ],
+    limit: Limit = 20,
+    exact: Exact = False,
+) -> documents.Found:
+    """The sentences nearest in meaning to a free text."""
+    hits = await gate.quick(workspace.search, q, limit, exact)
+    return documents.Found(results=[documents.Hit(**hit_document(hit)) for hit in hits])
 
 
 @router.get("/methods")
-def methods(gate: TheGate) -> list[dict[str, Any]]:
-    return [each._asdict() for each in gate.methods()]
+def methods(gate: TheGate) -> list[documents.Method]:
+    """Each ranking method, and what it lacks if it can't run."""
+    return [documents.Method(**each._asdict(), available=not each.lacks) for each in gate.methods()]
 
 
-@router.get("/healthz")
-async def healthz() -> dict[str, str]:
-    return {"status": "ok"}
-
-
-@router.get("/readyz")
-def readyz(workspace: TheWorkspace) -> dict[str, str]:
-    workspace.ping()
-    return {"status": "ok"}
+@lru_cache(128)
+def _body(ranking: Ranking, offset: int, limit: int, format: Format) -> bytes:
+    """Kept by the ranking's identity, which lasts only while nothing behind it changes."""
+    part = replace(ranking, hits=ranking.hits[offset : offset + limit])
+    return to_json(ranking_document(part)) if format == "json" else format_rankings([part], format).encode()
