@@ -1,0 +1,47 @@
+PYTHON ?= python3
+PORT ?= 8000
+BIN := .venv/bin
+INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
+
+# The shell reads it from the environment, so that a path may hold spaces and quotes.
+export CORPUS
+
+.PHONY: run test lint browser constraints
+
+run: .venv/base-installed
+ifdef CORPUS
+	@# A bad file is reported, and the others are still served.
+	$(BIN)/symptomrank index "$$CORPUS" || $(BIN)/symptomrank rank --symptom 1 --format json >/dev/null
+	$(BIN)/symptomrank serve --port $(PORT)
+else
+	$(BIN)/symptomrank demo --port $(PORT)
+endif
+
+test: lint browser
+	$(BIN)/pytest --numprocesses 2
+
+lint: .venv/dev-installed
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports --no-cache
+
+browser: .venv/dev-installed
+	@command -v chromium >/dev/null \
+	|| { [ "$$(id -u)" = 0 ] && apt-get update -qq && apt-get install -qq --no-install-recommends chromium >/dev/null; } \
+	|| $(BIN)/playwright install chromium
+
+# Pins what is in .venv.
+constraints:
+	$(BIN)/python -m pip freeze --exclude-editable | sed 's/+cpu$$//' > constraints.txt
+
+$(BIN)/python:
+	$(PYTHON) -m venv .venv
+
+.venv/base-installed: pyproject.toml constraints.txt | $(BIN)/python
+	$(INSTALL) --editable .
+	touch $@
+
+.venv/dev-installed: pyproject.toml constraints.txt | $(BIN)/python
+	$(INSTALL) --editable '.[dev]'
+	touch $@ .venv/base-installed

@@ -1,0 +1,84 @@
+import random
+import subprocess
+from concurrent.futures import ThreadPoolExecutor
+from threading import Event
+
+import pytest
+
+from symptomrank import Workspace
+from symptomrank_cli.serving import SAMPLE
+from symptomrank_indexer import forget, forgetting, index, reading
+from tests.files import held, ids, trec
+
+MARKERS = [random.Random(seed).randbytes(12).hex() for seed in range(6)]
+THEIRS = {f"gone_0_{n}": f"I can't sleep {marker}" for n, marker in enumerate(MARKERS)}
+
+
+def files_with(folder, markers):
+    patterns = [f"--regexp={marker}" for marker in markers]
+    found = subprocess.run(["grep", "-rlaF", *patterns, folder], capture_output=True, text=True)
+    return found.stdout.splitlines()
+
+
+def test_a_forgotten_writer_is_in_no_file_and_never_comes_back(workspace, tmp_path):
+    before = [ids(workspace.rank(16, method)) for method in ("learned", "config1")]
+    first, *rest = THEIRS.items()
+    file = trec(tmp_path / "theirs.trec", [first])
+    index(workspace, file, preprocess=True)
+    index(workspace, trec(file, rest))  # what a file once held goes too
+    (tmp_path / "qrels").write_text("16 0 gone_0_1 1\n")
+    workspace.learn(tmp_path / "qrels")
+    assert "gone_0_1" in ids(workspace.rank(16))
+    assert len(files_with(workspace.folder.path, MARKERS)) >= 2  # the ledger and Qdrant
+
+    assert forget(workspace, "gone") == (5, 1)
+    assert files_with(workspace.folder.path, [*MARKERS, "gone_0_1"]) == []
+    assert [ids(workspace.rank(16, method)) for method in ("learned", "config1")] == before
+    assert not set(ids(workspace.rank(16, "config2"))) & set(THEIRS)
+
+    report = index(workspace, trec(file, THEIRS))
+    assert (report.added, report.forgotten, report.errors) == (0, 6, {})
+    assert files_with(workspace.folder.path, MARKERS) == []
+
+
+def test_an_erasure_that_was_cut_short_is_honoured_at_once_and_finished_next(
+    workspace, tmp_path, monkeypatch
+):
+    index(workspace, trec(tmp_path / "theirs.trec", THEIRS))
+    assert set(THEIRS) <= set(ids(workspace.rank(16)))
+
+    def cut(folder):
+        raise KeyboardInterrupt
+
+    with monkeypatch.context() as patched, pytest.raises(KeyboardInterrupt):
+        patched.setattr(forgetting, "finish_erasures", cut)
+        forget(workspace, "gone")
+    assert not set(THEIRS) & {
+        *ids(workspace.rank(16)),
+        *(hit.sentence.id for hit in workspace.search("sleep")),
+    }
+    index(workspace, SAMPLE)
+    assert files_with(workspace.folder.path, MARKERS) == []
+
+
+def test_forget_need_not_wait_for_a_long_run_to_end(empty, tmp_path, monkeypatch):
+    monkeypatch.setattr(reading, "BATCH_SENTENCES", 3)
+    others = {f"kept_0_{n}": f"Bus number {n} was late." for n in range(12)}
+    file, begun, forgotten = trec(tmp_path / "a.trec", [*THEIRS.items(), *others.items()]), Event(), Event()
+    waiting = Event()
+
+    def pace(step, done, total):
+        if done == 3:
+            begun.set()
+            assert waiting.wait(60)
+        if done == 12:
+            assert forgotten.wait(60)
+
+    with ThreadPoolExecutor() as threads, Workspace(empty.settings) as other:
+        run = threads.submit(index, empty, file, progress=pace)
+        assert begun.wait(60)
+        forget(other, "gone", lambda *_: waiting.set())
+        forgotten.set()
+        run.result()
+    assert held(empty) == others
+    assert files_with(empty.folder.path, MARKERS) == []
