@@ -50,16 +50,17 @@ async def ranking(
     offset: Annotated[int, Query(ge=0)] = 0,
     format: Format = "json",
     exact: Exact = False,
-    partial: Annotated[bool, Query(description="Allow `trec` and `csv` from an unfinished index.")] = False,
+    allow_incomplete: Annotated[bool, Query(description="Give a TREC run from an unfinished index.")] = False,
 ) -> Response:
     """The sentences in which writers most plainly tell of their own state on this symptom, best first."""
     found = await gate.rank(id, method, exact)
-    if format != "json" and not found.complete and not partial:
+    if format == "trec" and not found.complete and not allow_incomplete:
         raise NotReadyError(
-            f"Indexing is unfinished ({found.coverage:.0%}), and a {format} file can't say so. "
-            "Wait for it, or add partial=true."
+            f"Indexing is unfinished (about {found.coverage:.0%}), so a run would miss sentences. "
+            "Wait for it, or add allow_incomplete=true."
         )
-    return Response(_body(found, offset, limit, format), media_type=_MEDIA_TYPES[format])
+    headers = {"Index-Complete": str(found.complete).lower()}
+    return Response(_body(found, offset, limit, format), 200, headers, _MEDIA_TYPES[format])
 
 
 @router.get("/search")
