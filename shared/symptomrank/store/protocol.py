@@ -36,7 +36,7 @@ class Store(Protocol):
     def delete(self, collection: Collection, ids: Sequence[int]) -> None: ...
 
     def flush(self) -> None:
-        """Make every write so far survive a crash."""
+        """Make every write so far survive a crash. Raises if one since the last flush may be lost."""
 
     def retrieve(self, collection: Collection, ids: Sequence[int], vectors: bool = False) -> list[Point]:
         """The points that exist, in the order asked."""
@@ -61,7 +61,7 @@ class Store(Protocol):
         """Build the HNSW graph, and wait for it."""
 
     def vacuum(self) -> None:
-        """Take deleted and overwritten points off the disk."""
+        """Take deleted points, and every earlier version of them, off the disk."""
 
     def ping(self) -> None: ...
 

@@ -4,11 +4,14 @@ The socket is not in the data folder, whose path may be too long for one, and wh
 """
 
 import json
-import os
+import secrets
+import tempfile
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from filelock import FileLock
+_FILE = "host.json"
+_LONGEST_TEMPORARY_PATH = 64
 
 
 class Address(NamedTuple):
@@ -16,29 +19,34 @@ class Address(NamedTuple):
     key: str
 
 
-def host_lock(folder: Path) -> FileLock:
-    return FileLock(folder / "host.lock", blocking=False, mode=0o600)
+def new_address() -> Address:
+    """In a temporary folder that only its owner can enter. A socket's path has room for about 100 bytes."""
+    short = len(tempfile.gettempdirb()) <= _LONGEST_TEMPORARY_PATH
+    home = tempfile.mkdtemp(prefix="symptomrank-", dir=None if short else "/tmp")
+    return Address(f"{home}/store", secrets.token_hex())
 
 
-def write_address(folder: Path, address: Address) -> None:
-    draft = folder / "host.json.new"
-    draft.write_text(json.dumps([_identity(folder), *address]))
-    draft.replace(folder / "host.json")
+def publish_address(folder: Path, address: Address) -> None:
+    (folder / _FILE).write_text(json.dumps([_identity(folder), *address]))
 
 
 def read_address(folder: Path) -> Address | None:
     """None also in a copy of a folder, whose file still names the host of the original."""
     try:
-        identity, socket, key = json.loads((folder / "host.json").read_text())
+        identity, socket, key = json.loads((folder / _FILE).read_text())
     except (FileNotFoundError, ValueError):
         return None
     return Address(socket, key) if identity == _identity(folder) else None
 
 
-def remove_address(folder: Path) -> None:
-    (folder / "host.json").unlink(missing_ok=True)
+def withdraw_address(folder: Path, address: Address | None) -> None:
+    (folder / _FILE).unlink(missing_ok=True)
+    if address:
+        with suppress(OSError):
+            Path(address.socket).unlink()
+            Path(address.socket).parent.rmdir()
 
 
 def _identity(folder: Path) -> str:
-    stat = os.stat(folder)
+    stat = folder.stat()
     return f"{stat.st_dev}:{stat.st_ino}"

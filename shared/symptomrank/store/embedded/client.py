@@ -1,116 +1,135 @@
 """The store protocol, spoken to the folder's host."""
 
-import subprocess
-import sys
-import time
+from collections.abc import Sequence
 from contextlib import suppress
-from multiprocessing import AuthenticationError
-from multiprocessing.connection import Client
 from pathlib import Path
-from threading import Lock, Thread
-
-import numpy as np
+from threading import Lock
+from typing import Any, get_args
 
 from symptomrank.errors import UnavailableError
-from symptomrank.store.embedded.address import read_address
-from symptomrank.store.protocol import Match, Point
-from symptomrank.store.vectors import checked
+from symptomrank.records import Vectors
+from symptomrank.store.batches import id_batches, in_order, point_batches, query_batches
+from symptomrank.store.embedded.address import Address
+from symptomrank.store.embedded.link import Link, connect
+from symptomrank.store.protocol import Collection, Match, Payload, Point, Query
+
+_STOPPED = "The embedded store stopped{}. Check the free memory and disk space, and run this again."
 
 
 class EmbeddedStore:
+    """Each thread borrows a connection for a call, so none waits behind another's whole job."""
+
     def __init__(self, folder: Path, dimension: int) -> None:
-        folder.mkdir(0o700, parents=True, exist_ok=True)
-        self._folder, self._dimension = folder.resolve(), dimension
-        self._lock, self._connection = Lock(), None
+        self._folder = folder.absolute()
+        self._dimension = dimension
+        self._lock = Lock()
+        self._idle: list[Link] = []
+        self._unflushed: set[Address] = set()
 
-    def upsert(self, collection, ids, vectors, payloads):
-        if len(ids):
-            matrix = checked(vectors, len(ids), self._dimension)
-            self._call("upsert", collection, [int(i) for i in ids], matrix.tobytes(), list(payloads))
+    def upsert(
+        self, collection: Collection, ids: Sequence[int], vectors: Vectors, payloads: Sequence[Payload]
+    ) -> None:
+        for batch in point_batches(ids, vectors, payloads, self._dimension):
+            self._write(collection, "upsert", *batch)
 
-    def delete(self, collection, ids):
-        self._call("delete", collection, [int(i) for i in ids])
+    def delete(self, collection: Collection, ids: Sequence[int]) -> None:
+        for batch in id_batches(ids):
+            self._write(collection, "delete", batch)
 
-    def flush(self):
-        self._call("flush")
-
-    def retrieve(self, collection, ids, vectors=False):
-        rows = self._call("retrieve", collection, [int(i) for i in ids], vectors)
-        found = {i: Point(i, p, v and np.frombuffer(v, np.float32)) for i, p, v in rows}
-        return [found[i] for i in ids if i in found]
-
-    def search(self, collection, queries, exact=False):
-        if not queries:
-            return []
-        rows = checked([q.vector for q in queries], len(queries), self._dimension).tolist()
-        asked = [(row, q.limit, q.first_person) for row, q in zip(rows, queries)]
-        return [[Match(*m) for m in found] for found in self._call("search", collection, asked, exact)]
-
-    def count(self, collection):
-        return self._call("count", collection)
-
-    def clear(self, collection):
-        self._call("clear", collection)
-
-    def begin_load(self):
-        pass
-
-    def end_load(self):
-        pass
-
-    def optimize(self):
-        self._call("optimize")
-
-    def vacuum(self):
-        self._call("vacuum")
-
-    def ping(self):
-        self._call("ping")
-
-    def close(self):
+    def flush(self) -> None:
         with self._lock:
-            connection, self._connection = self._connection, None
-            if connection:
-                with connection, suppress(OSError, EOFError):
-                    connection.send(("close", ()))
-                    connection.recv()
+            written_to, self._unflushed = self._unflushed, set()
+        try:
+            _, host = self._exchange(None, "flush")
+        except BaseException:
+            with self._lock:
+                self._unflushed |= written_to
+            raise
+        if written_to - {host}:
+            raise UnavailableError(_STOPPED.format(" before it had saved the latest changes"))
 
-    def _call(self, method, *arguments):
+    def retrieve(self, collection: Collection, ids: Sequence[int], vectors: bool = False) -> list[Point]:
+        batches = (self._call(collection, "retrieve", batch, vectors) for batch in id_batches(ids))
+        return in_order(ids, (Point(*row) for rows in batches for row in rows))
+
+    def search(
+        self, collection: Collection, queries: Sequence[Query], exact: bool = False
+    ) -> list[list[Match]]:
+        answers: dict[int, list[tuple[int, float]]] = {}
+        for batch in query_batches(queries, self._dimension):
+            answers.update(
+                zip(batch, self._call(collection, "search", [*batch.values()], exact), strict=True)
+            )
+        return [list(map(Match._make, answers[position])) for position in range(len(queries))]
+
+    def count(self, collection: Collection) -> int:
+        return int(self._call(collection, "count"))
+
+    def clear(self, collection: Collection) -> None:
+        self._write(collection, "clear")
+
+    def begin_load(self) -> None:
+        """Nothing to stop: only `optimize` builds a graph here."""
+
+    def end_load(self) -> None:
+        """Nothing to resume."""
+
+    def optimize(self) -> None:
+        self._call("sentences", "rewrite", self._dimension, True)
+        self._call("preprocessed", "rewrite", self._dimension, True)
+
+    def vacuum(self) -> None:
+        for collection in get_args(Collection):
+            self._call(collection, "rewrite", self._dimension, False)
+
+    def ping(self) -> None:
+        self._call(None, "ping")
+
+    def close(self) -> None:
+        """If we were the last client, the host has gone when this returns."""
         with self._lock:
-            connection, self._connection = self._connection or self._connect(), None
+            links, self._idle = self._idle, []
+        for connection, _ in links:
+            with connection, suppress(OSError, EOFError):
+                connection.send(None)
+                connection.recv()
+
+    def _write(self, collection: Collection, method: str, *arguments: object) -> None:
+        _, host = self._exchange(collection, method, *arguments)
+        with self._lock:
+            self._unflushed.add(host)
+
+    def _call(self, collection: Collection | None, method: str, *arguments: object) -> Any:
+        return self._exchange(collection, method, *arguments)[0]
+
+    def _exchange(
+        self, collection: Collection | None, method: str, *arguments: object
+    ) -> tuple[Any, Address]:
+        """Any call may be repeated, so one that meets a dead host is put to a new one."""
+        for _ in range(2):
+            with self._lock:
+                idle = self._idle.pop() if self._idle else None
+            link = idle or connect(self._folder)
             try:
-                connection.send((method, arguments))
-                done, result = connection.recv()
-            except (OSError, EOFError):
-                raise UnavailableError("The embedded store stopped. Try again.") from None
-            self._connection = connection
-        if not done:
-            raise UnavailableError(f"The embedded store failed: {result}")
-        return result
+                link.connection.send((collection, method, arguments))
+                reply = link.connection.recv()
+            except BaseException as error:
+                # Also at Ctrl-C: the next call on this connection would read the reply to this one.
+                link.connection.close()
+                if not isinstance(error, OSError | EOFError):
+                    raise
+                self._drop_links(link.host)
+                continue
+            with self._lock:
+                self._idle.append(link)
+            if isinstance(reply, UnavailableError):
+                raise reply
+            return reply, link.host
+        raise UnavailableError(_STOPPED.format(""))
 
-    def _connect(self):
-        host, deadline = None, time.monotonic() + 60
-        while time.monotonic() < deadline:
-            if address := read_address(self._folder):
-                with suppress(OSError, EOFError, AuthenticationError):
-                    connection = Client(address.socket, authkey=address.key.encode())
-                    connection.recv()
-                    return connection
-            if host is None or host.returncode is not None:
-                host = subprocess.Popen(
-                    [
-                        sys.executable,
-                        "-P",
-                        "-m",
-                        "symptomrank.store.embedded.host",
-                        str(self._folder),
-                        str(self._dimension),
-                    ],
-                    stdin=subprocess.DEVNULL,
-                    stdout=subprocess.DEVNULL,
-                    stderr=subprocess.DEVNULL,
-                    start_new_session=True,
-                )
-                Thread(target=host.wait, daemon=True).start()
-            time.sleep(0.01)
-        raise UnavailableError("The embedded store did not start.")
+    def _drop_links(self, dead: Address) -> None:
+        with self._lock:
+            for link in self._idle:
+                if link.host == dead:
+                    link.connection.close()
+            self._idle = [link for link in self._idle if link.host != dead]

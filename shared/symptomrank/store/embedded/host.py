@@ -1,77 +1,102 @@
-"""The process that holds a folder's engine, from its first client to its last."""
+"""The process that holds the engine of its working directory, from its first client to its last.
 
+A request is `(collection, method, arguments)`, and its reply is the result or an `UnavailableError`.
+"""
+
+import fcntl
 import os
-import secrets
-import shutil
 import sys
-import tempfile
-import time
+from contextlib import suppress
+from multiprocessing import AuthenticationError
 from multiprocessing.connection import Connection, Listener
 from pathlib import Path
-from threading import Lock, Thread
+from threading import Lock, Thread, Timer
+from typing import Any, get_args
 
-from filelock import Timeout
+from symptomrank.errors import UnavailableError
+from symptomrank.store.embedded.address import new_address, publish_address, read_address, withdraw_address
+from symptomrank.store.embedded.collection import EdgeCollection
+from symptomrank.store.protocol import Collection
 
-from symptomrank.store.embedded.address import Address, host_lock, remove_address, write_address
-from symptomrank.store.embedded.engine import Engine
+_SECONDS_FOR_FIRST_CLIENT = 10
 
 
-def main(folder: Path, dimension: int) -> None:
-    os.umask(0o077)
-    lock = host_lock(folder)
-    try:
-        lock.acquire()
-    except Timeout:
-        return
-    engine, turn, clients = Engine(folder, dimension), Lock(), set()
-    home = tempfile.mkdtemp(prefix="symptomrank-", dir="/tmp")
-    address = Address(f"{home}/store", secrets.token_hex())
-    listener = Listener(address.socket, backlog=64, authkey=address.key.encode())
+class Host:
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        self._collections = {name: EdgeCollection(folder / name) for name in get_args(Collection)}
+        self._clients: set[Connection] = set()
+        self._door = Lock()
+        withdraw_address(folder, read_address(folder))
+        self._address = new_address()
+        self._listener = Listener(self._address.socket, backlog=128, authkey=self._address.key.encode())
+        publish_address(folder, self._address)
 
-    def leave(connection):
-        with turn:
-            clients.discard(connection)
-            if not clients:
+    def run(self) -> None:
+        Timer(_SECONDS_FOR_FIRST_CLIENT, self._leave, [None]).start()
+        while True:
+            with suppress(OSError, EOFError, AuthenticationError):
+                Thread(target=self._serve, args=[self._listener.accept()]).start()
+
+    def _serve(self, client: Connection) -> None:
+        with self._door:
+            self._clients.add(client)
+        # The last client learns from the end of its connection that the folder is at rest.
+        with client:
+            try:
+                client.send(None)
+                while request := client.recv():
+                    client.send(self._answer(client, *request))
+            except (OSError, EOFError):
+                pass
+            finally:
+                self._leave(client)
+
+    def _answer(self, client: Connection, collection: str | None, method: str, arguments: Any) -> object:
+        try:
+            if collection is None:
+                return self._flush() if method == "flush" else None
+            if method == "rewrite":
+                # A client that waits sends nothing, so anything to read means that it has gone.
+                arguments = (*arguments, client.poll)
+            return getattr(self._collections[collection], method)(*arguments)
+        except UnavailableError as error:
+            return error
+        except BaseException as error:  # A Rust panic is not an Exception.
+            return UnavailableError(
+                f"The embedded store could not {method}: {error}. Check the data folder's disk and "
+                "permissions; if its files are damaged, restore a backup."
+            )
+
+    def _flush(self) -> None:
+        for collection in self._collections.values():
+            collection.flush()
+
+    def _leave(self, client: Connection | None) -> None:
+        with self._door:
+            self._clients -= {client}
+            if not self._clients:
                 try:
-                    remove_address(folder)
-                    shutil.rmtree(home)
-                    engine.close()
+                    withdraw_address(self._folder, self._address)
+                    self._flush()
                 finally:
                     os._exit(0)
 
-    def serve(connection):
+
+def main() -> None:
+    os.umask(0o077)
+    # Relative paths keep a host to its own files if the folder is moved, or deleted and made anew.
+    folder = Path()
+    with (folder / "host.lock").open("w") as lock:
         try:
-            with turn:
-                clients.add(connection)
-            connection.send(address.key)
-            while True:
-                method, arguments = connection.recv()
-                if method == "close":
-                    break
-                with turn:
-                    try:
-                        reply = True, getattr(engine, method)(*arguments)
-                    except BaseException as error:
-                        reply = False, str(error)
-                connection.send(reply)
-        except (OSError, EOFError):
-            pass
-        leave(connection)
-        connection.close()
-
-    def accept():
-        while True:
-            try:
-                Thread(target=serve, args=(listener.accept(),)).start()
-            except Exception:
-                pass
-
-    Thread(target=accept).start()
-    write_address(folder, address)
-    time.sleep(10)
-    leave(None)
-    time.sleep(1e9)
+            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            return
+        host = Host(folder)
+        # The client that started us reads our errors to their end: this tells it that we listen.
+        os.dup2(sys.stdout.fileno(), sys.stderr.fileno())
+        host.run()
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]), int(sys.argv[2]))
+    main()

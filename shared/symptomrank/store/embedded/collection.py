@@ -1,0 +1,120 @@
+"""One collection in the embedded engine. Only the host runs this, on a thread for each connection."""
+
+from collections.abc import Callable
+from pathlib import Path
+from threading import Lock
+
+import numpy as np
+import qdrant_edge as edge
+
+from symptomrank.records import Vectors
+from symptomrank.store import graph
+from symptomrank.store.embedded import layout, rebuild
+from symptomrank.store.embedded.disk import require_space
+from symptomrank.store.protocol import Payload, Query
+
+# Real ids have 63 bits.
+_SPARE_ID = 2**64 - 1
+
+
+class EdgeCollection:
+    """Its shard is made at the first upsert, and loaded at the first use."""
+
+    def __init__(self, path: Path) -> None:
+        rebuild.tidy(path)
+        self._path = path
+        self._loaded: edge.EdgeShard | None = None
+        # A rebuild holds `_writing` throughout, and `_using` only at its two ends.
+        self._writing, self._using = Lock(), Lock()
+
+    def upsert(self, ids: list[int], vectors: Vectors, payloads: list[Payload]) -> None:
+        points = list(map(edge.Point, ids, vectors.tolist(), payloads))
+        with self._writing, self._using:
+            require_space(self._path.parent, vectors.nbytes + 4 * len(str(payloads)))
+            self._make_room(vectors.shape[1])
+            self._shard.update(edge.UpdateOperation.upsert_points(points))
+
+    def delete(self, ids: list[int]) -> None:
+        self._remove(edge.UpdateOperation.delete_points(list(ids)))
+
+    def clear(self) -> None:
+        self._remove(edge.UpdateOperation.delete_points_by_filter(edge.Filter()))
+
+    def retrieve(self, ids: list[int], vectors: bool) -> list[tuple[object, object, Vectors | None]]:
+        with self._using:
+            records = self._shard.retrieve(list(ids), True, vectors) if self._path.exists() else []
+        return [(r.id, r.payload, np.array(r.vector, np.float32) if vectors else None) for r in records]
+
+    def search(self, queries: list[Query], exact: bool) -> list[list[tuple[object, float]]]:
+        batch = edge.QueryBatchRequest([_request(query, exact) for query in queries])
+        with self._using:
+            answers = self._shard.query_batch(batch) if self._path.exists() else [[] for _ in queries]
+        return [[(point.id, point.score) for point in answer] for answer in answers]
+
+    def count(self) -> int:
+        with self._using:
+            return self._shard.count(edge.CountRequest(exact=True)) if self._path.exists() else 0
+
+    def rewrite(self, dimension: int, with_graph: bool, abandoned: Callable[[], bool]) -> None:
+        """Drop what was deleted, and build the graph if asked to or if there was one."""
+        with self._writing:
+            if not self._path.exists():
+                return
+            with self._using:
+                require_space(self._path)
+                # Only a segment with a deleted point is vacuumed, but the one that takes new points
+                # may also hold the bytes of a write that a crash cut short.
+                spare = edge.Point(_SPARE_ID, [0.0] * dimension)
+                self._shard.update(edge.UpdateOperation.upsert_points([spare]))
+                self._shard.update(edge.UpdateOperation.delete_points([_SPARE_ID]))
+                self._shard.flush()
+            rebuild.build_twin(self._path, dimension if with_graph else None, abandoned)
+            with self._using:
+                self._unload()
+                rebuild.adopt_twin(self._path)
+
+    def flush(self) -> None:
+        with self._using:
+            if self._loaded:
+                self._loaded.flush()
+
+    @property
+    def _shard(self) -> edge.EdgeShard:
+        if self._loaded is None:
+            self._loaded = edge.EdgeShard.load(str(self._path))
+        return self._loaded
+
+    def _remove(self, operation: edge.UpdateOperation) -> None:
+        with self._writing, self._using:
+            if self._path.exists():
+                require_space(self._path)
+                self._shard.update(operation)
+
+    def _make_room(self, dimension: int) -> None:
+        if not self._path.exists():
+            layout.create_shard(self._path, dimension)
+        info = self._shard.info()
+        if info.points_count >= info.segments_count * layout.SEGMENT_POINTS:
+            self._unload()
+            layout.add_segment(self._path, dimension)
+
+    def _unload(self) -> None:
+        self._shard.flush()
+        self._shard.close()
+        self._loaded = None
+
+
+def _request(query: Query, exact: bool) -> edge.QueryRequest:
+    only = None
+    if query.first_person is not None:
+        # The binding takes Python's own True for the integer 1, which matches nothing.
+        match = edge.MatchValue(np.bool_(query.first_person))  # type: ignore[arg-type]
+        only = edge.Filter(must=[edge.FieldCondition("first_person", match)])
+    return edge.QueryRequest(
+        query.limit,
+        query=edge.Query.Nearest(query.vector.tolist()),
+        filter=only,
+        params=edge.SearchParams(hnsw_ef=graph.search_breadth(query.limit), exact=exact),
+        with_payload=False,
+        with_vector=False,
+    )

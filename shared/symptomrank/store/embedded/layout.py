@@ -1,0 +1,65 @@
+"""How a collection lies on disk: one shard, of segments that are searched in parallel."""
+
+import shutil
+from pathlib import Path
+
+import qdrant_edge as edge
+
+from symptomrank.store import graph
+
+SEGMENT_POINTS = 500_000
+
+
+def create_shard(path: Path, dimension: int) -> None:
+    _empty_shard(path, dimension).rename(path)
+
+
+def add_segment(path: Path, dimension: int) -> None:
+    """The engine never starts a segment by itself, and scans each on one core. The shard must be closed."""
+    draft = _empty_shard(path, dimension)
+    (segment,) = (draft / "segments").iterdir()
+    segment.rename(path / "segments" / segment.name)
+    shutil.rmtree(draft)
+
+
+def graph_config(dimension: int) -> edge.EdgeConfig:
+    """A shard remembers this, so that a later vacuum keeps its graph."""
+    return edge.EdgeConfig(
+        _vectors(dimension, edge.VectorStorageDatatype.Float16),
+        hnsw_config=edge.HnswIndexConfig(graph.LINKS, graph.BUILD_BREADTH, graph.FULL_SCAN_KB),
+        optimizers=_optimizers(dimension, with_graph=True),
+    )
+
+
+def _empty_shard(path: Path, dimension: int) -> Path:
+    draft = path.with_suffix(".draft")
+    shutil.rmtree(draft, ignore_errors=True)
+    types = edge.VectorStorageDatatype
+    config = edge.EdgeConfig(
+        _vectors(dimension, types.Float32 if path.name == "fits" else types.Float16),
+        optimizers=_optimizers(dimension, with_graph=False),
+        # The ledger redoes what was not flushed, and a log would keep deleted text.
+        wal_enabled=False,
+    )
+    shard = edge.EdgeShard.create(str(draft), config)
+    if path.name == "sentences":
+        index = edge.UpdateOperation.create_field_index
+        shard.update(index("first_person", edge.BoolIndexParams(enable_hnsw=False)))
+        shard.update(index("writer", edge.KeywordIndexParams(enable_hnsw=False)))
+    shard.flush()
+    shard.close()
+    return draft
+
+
+def _vectors(dimension: int, datatype: edge.VectorStorageDatatype) -> edge.EdgeVectorParams:
+    return edge.EdgeVectorParams(dimension, edge.Distance.Dot, datatype=datatype, memory=edge.Memory.Cold)
+
+
+def _optimizers(dimension: int, with_graph: bool) -> edge.EdgeOptimizersConfig:
+    return edge.EdgeOptimizersConfig(
+        deleted_threshold=1e-9,
+        vacuum_min_vector_number=1,
+        default_segment_number=2,
+        max_segment_size=SEGMENT_POINTS * dimension * 2 // 1024,
+        indexing_threshold=1 if with_graph else 0,
+    )
