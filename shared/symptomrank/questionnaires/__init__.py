@@ -5,10 +5,11 @@ from hashlib import blake2b
 from pathlib import Path
 
 from symptomrank.errors import InputError, NotFoundError
-from symptomrank.questionnaires.schema import parse_questionnaire, slugify
 from symptomrank.records import Symptom
 
-__all__ = ["Questionnaire", "load_questionnaire"]
+__all__ = ["Questionnaire", "load_questionnaire", "questionnaire_name"]
+
+_BUNDLED = {path.stem: path for path in Path(__file__).parent.glob("*.yaml")}
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,16 +29,22 @@ class Questionnaire:
         raise NotFoundError(f"No such symptom in {self.name}. Use an id or a slug: {known}.")
 
 
+def questionnaire_name(name_or_path: str) -> str:
+    """A bundled questionnaire is not read for it."""
+    return name_or_path if name_or_path in _BUNDLED else load_questionnaire(name_or_path).name
+
+
 def load_questionnaire(name_or_path: str) -> Questionnaire:
     """A bundled questionnaire by its name, or a YAML or JSON file by its path."""
-    bundled = {path.stem: path for path in Path(__file__).parent.glob("*.yaml")}
-    path = bundled.get(name_or_path) or Path(name_or_path).expanduser()
+    from symptomrank.questionnaires.schema import parse_questionnaire, slugify
+
+    path = _BUNDLED.get(name_or_path.lower()) or Path(name_or_path).expanduser()
     try:
         data = path.read_bytes()
     except OSError as error:
         raise InputError(
             f"Can't read the questionnaire {path}: {error.strerror}. "
-            f"Give a YAML or JSON file, or one of: {', '.join(sorted(bundled))}."
+            f"Give a YAML or JSON file, or one of: {', '.join(sorted(_BUNDLED))}."
         ) from None
     form = parse_questionnaire(data, path)
     name = form.name or path.stem
