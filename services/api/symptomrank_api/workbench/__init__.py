@@ -1,15 +1,15 @@
-"""The page: explore, judge, learn and compare, rendered on the server, with a REST route for each action."""
+"""The page: explore, judge, learn and compare. Each view shows what a REST route beside it returns."""
 
 from pathlib import Path
 
-from fastapi import FastAPI, Request, Response
-from fastapi.templating import Jinja2Templates
+from fastapi import FastAPI
+from fastapi.staticfiles import StaticFiles
+
+from symptomrank_api.workbench import compare, explore, judge, learn
 
 
 def install(app: FastAPI) -> None:
-    templates = Jinja2Templates(Path(__file__).with_name("templates"))
-
-    @app.get("/", include_in_schema=False)
-    def home(request: Request) -> Response:
-        symptoms = request.app.state.workspace.questionnaire.symptoms
-        return templates.TemplateResponse(request, "home.html", {"symptoms": symptoms})
+    for part in (explore, judge, learn, compare):
+        app.include_router(part.rest)
+        app.include_router(part.pages)
+    app.mount("/static", StaticFiles(directory=Path(__file__).with_name("static")))

@@ -1,0 +1,153 @@
+"""Systems against judgments: uploads, the table, its plots, and the hits on which two systems differ."""
+
+from dataclasses import dataclass
+from typing import Annotated, Any, Literal
+
+from fastapi import APIRouter, Depends, Form, Query, Request, Response, UploadFile
+from starlette.concurrency import run_in_threadpool
+
+from symptomrank.evaluation.report import MEASURES, QUALITY_MEASURES, SIGNIFICANCE_LEVEL, Report
+from symptomrank.judging.agreement import Rule
+from symptomrank.judging.comparison import Disagreement
+from symptomrank.judging.queues import POOL_DEPTH
+from symptomrank.judging.uploads import Kind, Upload
+from symptomrank.ranking.methods import DEFAULT_METHOD
+from symptomrank_api.dependencies import TheGate, TheWorkspace
+from symptomrank_api.workbench.documents import DisagreementDocument
+from symptomrank_api.workbench.rendering import page_router, render
+from symptomrank_api.workbench.systems import Depth, Systems, choices, rank_ahead
+
+rest, pages = APIRouter(tags=["compare"]), page_router()
+
+
+@dataclass(frozen=True, slots=True)
+class Truth:
+    qrels: str | None
+    rule: Rule
+
+
+async def _truth(
+    qrels: Annotated[str, Query(description="An upload's name. Without one, the evaluation verdicts.")] = "",
+    rule: Rule = "majority",
+) -> Truth:
+    return Truth(qrels or None, rule)
+
+
+TheTruth = Annotated[Truth, Depends(_truth)]
+
+
+async def _report(workspace: TheWorkspace, gate: TheGate, truth: TheTruth, system: Systems) -> Report:
+    qrels = await gate.quick(workspace.judging.truth, truth.qrels, truth.rule)
+    await rank_ahead(gate, system, sorted({qrel.symptom for qrel in qrels}))
+    return await gate.quick(workspace.judging.compare, system, truth.qrels, truth.rule)
+
+
+TheReport = Annotated[Report, Depends(_report)]
+
+
+@rest.post("/uploads")
+def upload(
+    workspace: TheWorkspace,
+    kind: Annotated[Kind, Form()],
+    file: UploadFile,
+    name: Annotated[str, Form()] = "",
+) -> Upload:
+    """Keeps a TREC run or a qrels file under `name`, or its file's name, in place of any so named."""
+    return workspace.judging.uploads.add(kind, name or file.filename or "", file.file.read())
+
+
+@rest.get("/uploads")
+def uploads(workspace: TheWorkspace) -> list[Upload]:
+    return workspace.judging.uploads.all()
+
+
+@rest.delete("/uploads", status_code=204)
+def remove_upload(workspace: TheWorkspace, kind: Kind, name: str) -> None:
+    workspace.judging.uploads.remove(kind, name)
+
+
+@rest.get("/comparison")
+def comparison(report: TheReport) -> dict[str, Any]:
+    """`systems` is what `evaluate --json` prints, with p-values and each symptom's figures."""
+    return {"systems": report.document(), "warnings": report.warnings}
+
+
+@rest.get(
+    "/comparison/{plot}.svg", response_class=Response, responses={200: {"content": {"image/svg+xml": {}}}}
+)
+async def comparison_plot(
+    workspace: TheWorkspace,
+    gate: TheGate,
+    plot: Literal["per-symptom", "precision-recall"],
+    report: TheReport,
+) -> Response:
+    def draw() -> str:
+        from symptomrank.evaluation.plots import plot_svg
+
+        return plot_svg(report, plot, {each.id: each.name for each in workspace.questionnaire.symptoms})
+
+    return Response(await gate.quick(draw), media_type="image/svg+xml")
+
+
+@rest.get("/symptoms/{id}/disagreements", response_model=list[DisagreementDocument])
+async def disagreements(
+    workspace: TheWorkspace,
+    gate: TheGate,
+    truth: TheTruth,
+    id: str,
+    first: str,
+    second: str,
+    depth: Depth = POOL_DEPTH,
+) -> list[Disagreement]:
+    """The hits that only one of two systems has in its top `depth`."""
+    await rank_ahead(gate, [first, second], [id])
+    return await gate.quick(
+        workspace.judging.disagreements, id, first, second, depth, truth.qrels, truth.rule
+    )
+
+
+@pages.get("/compare")
+async def compare_page(
+    request: Request, workspace: TheWorkspace, gate: TheGate, truth: TheTruth, system: Systems = ()
+) -> Response:
+    kept = await run_in_threadpool(uploads, workspace)
+    judged = bool(await run_in_threadpool(workspace.judging.truth))
+    ready = bool(system) and (judged or truth.qrels is not None)
+    return await render(
+        request,
+        "compare.html",
+        systems=await gate.quick(choices, workspace, gate),
+        chosen=system or [DEFAULT_METHOD, "config1"],
+        truth=truth,
+        judged=judged,
+        uploads=kept,
+        report=await _report(workspace, gate, truth, system) if ready else None,
+        measures=MEASURES,
+        quality=QUALITY_MEASURES,
+        level=SIGNIFICANCE_LEVEL,
+    )
+
+
+@pages.get("/compare/disagreements")
+async def disagreements_page(
+    request: Request,
+    workspace: TheWorkspace,
+    gate: TheGate,
+    truth: TheTruth,
+    symptom: str | None = None,
+    first: str = DEFAULT_METHOD,
+    second: str = "config1",
+    depth: Depth = POOL_DEPTH,
+) -> Response:
+    found = workspace.questionnaire.find(symptom or workspace.questionnaire.symptoms[0].id)
+    return await render(
+        request,
+        "disagreements.html",
+        rows=await disagreements(workspace, gate, truth, found.slug, first, second, depth),
+        systems=await gate.quick(choices, workspace, gate),
+        symptom=found,
+        first=first,
+        second=second,
+        depth=depth,
+        truth=truth,
+    )
