@@ -2,13 +2,17 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from typing import Any, Literal, NamedTuple
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
-import numpy as np
-from numpy.typing import NDArray
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
 
-Vectors = NDArray[np.float32]
-Scores = NDArray[np.floating[Any]]
+    Vectors = NDArray[np.float32]
+    Scores = NDArray[np.floating[Any]]
+else:  # Reading a qrels file should not wait for NumPy to load.
+    Vectors = Scores = Any
+
 Purpose = Literal["train", "evaluate"]
 
 Columns = Mapping[str, str] | None

@@ -2,6 +2,7 @@
 
 import re
 from hashlib import blake2b
+from urllib.parse import unquote
 
 _FIRST_PERSON = re.compile(r"\b(?:i|me|my|myself|we|us|our|ourselves)\b", re.IGNORECASE)
 _PUNCTUATION_AND_SYMBOLS = re.compile(r"[^\w\s]|_")
@@ -13,8 +14,8 @@ def digest(text: str) -> int:
 
 
 def writer_of(sentence_id: str) -> str:
-    """Ids read `writer_writing_sentence`, and the writer may hold underscores."""
-    return sentence_id.rsplit("_", 2)[0] or sentence_id
+    """Ids read `writer_writing_sentence`, and the writer may hold underscores and %-escapes."""
+    return unquote(sentence_id.rsplit("_", 2)[0] or sentence_id)
 
 
 def has_first_person_pronoun(text: str) -> bool:
