@@ -18,6 +18,8 @@ class AccessLog:
     def __init__(self, app: ASGIApp, requests: Histogram) -> None:
         self._app = app
         self._requests = requests
+        # It logs whole URLs, whoever started uvicorn and with whatever options.
+        logging.getLogger("uvicorn.access").disabled = True
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
