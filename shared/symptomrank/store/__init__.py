@@ -15,6 +15,11 @@ def open_store(
     api_key: str | None = None,
     shards: int = 1,
 ) -> "Store":
+    if url:
+        from symptomrank.store.server.client import ServerStore
+        from symptomrank.store.server.remote import Remote
+
+        return ServerStore(Remote.at(url, api_key), folder_id, dimension, shards)
     from symptomrank.store.embedded.client import EmbeddedStore
 
     return EmbeddedStore(data / "qdrant", dimension)

@@ -32,6 +32,9 @@ class EdgeCollection:
         with self._writing, self._using:
             require_space(self._path.parent, vectors.nbytes + 4 * len(str(payloads)))
             self._make_room(vectors.shape[1])
+            if self._path.name == "fits":
+                # A crash can tear an overwrite, and no ledger would redo this one. A lost fit is made anew.
+                self._shard.update(edge.UpdateOperation.delete_points(list(ids)))
             self._shard.update(edge.UpdateOperation.upsert_points(points))
 
     def delete(self, ids: list[int]) -> None:
