@@ -1,42 +1,123 @@
-"""Finds a corpus's files, and reads the sentences of each."""
+"""Finds a corpus's files, and reads the sentences of each. A new format is a module and a line in READERS."""
 
 import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from pathlib import Path
+from io import BufferedReader
+from pathlib import Path, PurePath
 from typing import NamedTuple
 
-from symptomrank.errors import InputError
-from symptomrank.formats import trec
-from symptomrank.formats.source import Source, opened
+from symptomrank.errors import InputError, TooLargeError
+from symptomrank.formats import delimited, erisk_xml, json_lines, plain_text, trec
+from symptomrank.formats.archives import Meter, gunzipped, zip_members
+from symptomrank.formats.cleaning import tidy
+from symptomrank.formats.source import Read, Source, opened
+from symptomrank.formats.writings import Origin
 from symptomrank.records import Sentence
 
-READERS = {".trec": trec.read}
+READERS: dict[str, Callable[[Source, Origin], Iterator[Sentence]]] = {
+    ".trec": trec.read,
+    ".jsonl": json_lines.read,
+    ".ndjson": json_lines.read,
+    ".csv": delimited.read,
+    ".tsv": delimited.read,
+    ".xml": erisk_xml.read,
+    ".txt": plain_text.read,
+}
+_KNOWN = f"The formats are {', '.join(READERS)}, each also in a .gz or .zip."
 
 
 class Listing(NamedTuple):
     files: list[Path]
     skipped: int
+    """Hidden files and folders, and files of no known suffix."""
 
 
 def find_files(paths: Sequence[Path]) -> Listing:
-    files, skipped = set(), 0
+    """A file that is named is always listed, and so is a folder that can't be opened: reading it says why."""
+    files: set[Path] = set()
+    skipped, visited = 0, set()
     for path in paths:
-        if not path.exists():
+        if not os.path.lexists(path):
             raise InputError(f"{path} does not exist.")
-        if not path.is_dir():
+    pending = sorted(paths, reverse=True)
+    while pending:
+        path = pending.pop()
+        # Links can lead to one place twice, or in a circle.
+        if (real := os.path.realpath(path)) in visited:
+            continue
+        visited.add(real)
+        try:
+            entries = sorted(path.iterdir(), reverse=True)
+        except OSError:
             files.add(path)
-        for folder, folders, names in os.walk(path):
-            folders[:] = [name for name in folders if name[0] != "."]
-            known = [name for name in names if name[0] != "." and Path(name).suffix.lower() in READERS]
-            files.update(Path(folder, name) for name in known)
-            skipped += len(names) - len(known)
+            continue
+        taken = [entry for entry in entries if _belongs(entry)]
+        skipped += len(entries) - len(taken)
+        pending += taken
     return Listing(sorted(files), skipped)
 
 
 def read_sentences(
     path: Path, columns: Mapping[str, str] | None = None, on_bytes: Callable[[int], None] | None = None
 ) -> Iterator[Sentence]:
+    """Streams, empty sentences too. `on_bytes` is told the position in the file on disk."""
     with opened(path) as file:
-        yield from trec.read(Source(str(path), file.read))
-        if on_bytes:
-            on_bytes(file.tell())
+        meter = Meter(file, str(path), on_bytes)
+        if path.suffix.lower() == ".zip":
+            yield from _read_zip(file, str(path), meter, columns or {})
+        else:
+            yield from _read(str(path), file.read, meter, columns or {})
+
+
+def _read_zip(
+    file: BufferedReader, name: str, meter: Meter, columns: Mapping[str, str]
+) -> Iterator[Sentence]:
+    """A bad member is reported once the others are read."""
+    first_error, members, failures = None, 0, 0
+    for member, read in zip_members(file, name, _is_wanted):
+        members += 1
+        try:
+            yield from _read(f"{name}/{tidy(member)}", read, meter, columns)
+        except TooLargeError:
+            raise
+        except InputError as error:
+            first_error, failures = first_error or error, failures + 1
+    if not members:
+        raise InputError(f"{name} holds no file of a known format. {_KNOWN}")
+    if first_error:
+        raise InputError(f"{first_error} Files of the archive with faults: {failures:,} of {members:,}.")
+
+
+def _read(name: str, read: Read, meter: Meter, columns: Mapping[str, str]) -> Iterator[Sentence]:
+    file = _unpacked(name)
+    suffix = file.suffix.lower()
+    if suffix in (".zip", ".tar", ".tgz", ".xlsx"):
+        raise InputError(f"{name} must first be unpacked, or saved in another format. {_KNOWN}")
+    if name.lower().endswith(".gz"):
+        read = gunzipped(meter.watch(read))
+    source = Source(name, meter.watch(read))
+    reader = READERS.get(suffix)
+    if reader in (None, plain_text.read, erisk_xml.read) and trec.recognises(source):
+        reader = trec.read
+    if not reader:
+        raise InputError(f"{name} has no known suffix. {_KNOWN}")
+    return reader(source, Origin(tidy(file.stem) or "unnamed", columns))
+
+
+def _belongs(entry: Path) -> bool:
+    if entry.name.startswith("."):
+        return False
+    try:
+        # Reading a pipe or a device might never end. A broken link is taken, so that it is reported.
+        return entry.is_dir() or (_is_wanted(entry.name) and (entry.is_file() or not entry.exists()))
+    except OSError:
+        return True
+
+
+def _is_wanted(name: str) -> bool:
+    hidden = any(part.startswith(".") and part != ".." for part in PurePath(name).parts)
+    return not hidden and _unpacked(name).suffix.lower() in (*READERS, ".zip")
+
+
+def _unpacked(name: str) -> PurePath:
+    return PurePath(name[:-3] if name.lower().endswith(".gz") else name)

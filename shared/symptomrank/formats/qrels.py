@@ -5,8 +5,16 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Literal
 
+from symptomrank.errors import InputError
 from symptomrank.formats.source import Source, from_bytes, opened
+from symptomrank.formats.spreadsheet import format_csv
+from symptomrank.formats.topic_rows import topic_rows
 from symptomrank.records import Qrel
+
+_NAMES = {"label": ["rel", "relevant", "relevance", "label", "judgment", "judgement"]}
+_FORMS = ("symptom 0 id label", "symptom id label")
+_WORDS = {"true": True, "yes": True, "false": False, "no": False}
+_GRADE = re.compile(r"(-?[0-9]{1,3})(?:[.,]0+)?")
 
 
 def read_qrels(path: Path) -> list[Qrel]:
@@ -20,20 +28,23 @@ def parse_qrels(data: bytes, name: str) -> list[Qrel]:
 
 def format_qrels(qrels: Iterable[Qrel], form: Literal["trec", "erisk"]) -> str:
     if form == "trec":
-        return "".join(f"{q.symptom} 0 {q.id} {q.relevant:d}\n" for q in qrels)
-    return "query,doc_id,relevant\n" + "".join(f"{q.symptom},{q.id},{q.relevant}\n" for q in qrels)
+        return "".join(f"{qrel.symptom} 0 {qrel.id} {qrel.relevant:d}\n" for qrel in qrels)
+    rows = ((qrel.symptom, qrel.id, bool(qrel.relevant)) for qrel in qrels)
+    return format_csv(("query", "doc_id", "relevant"), rows, quote_all_text=False)
 
 
 def _parse(source: Source) -> list[Qrel]:
     seen: dict[tuple[int, str], tuple[bool, int]] = {}
-    for number, line in enumerate(source.lines(), 1):
-        cells = re.findall(r"[^\s,;]+", line)
-        if not cells or not (seen or cells[0].isdecimal()):
-            continue
-        if len(cells) not in (3, 4) or not cells[0].isdecimal():
-            raise source.error(number, "expected a symptom, a sentence id and a label.")
-        relevant = cells[-1].lower() in ("1", "true")
-        label, first = seen.setdefault((int(cells[0]), cells[-2]), (relevant, number))
-        if label != relevant:
-            raise source.error(number, f"{cells[-2]} has the opposite label on line {first}.")
-    return [Qrel(*key, label) for key, (label, _) in seen.items()]
+    for number, symptom, id, row in topic_rows(source, "label", _NAMES, _FORMS):
+        label = row["label"].strip().lower()
+        grade = _GRADE.fullmatch(label)
+        relevant = int(grade[1]) > 0 if grade else _WORDS.get(label)
+        if relevant is None:
+            raise source.error(number, "the label is not a whole number, true, false, yes or no.")
+        earlier, line = seen.setdefault((symptom, id), (relevant, number))
+        if earlier != relevant:
+            cause = f"{id} has the opposite label for symptom {symptom} on line {line}. Keep one of the two."
+            raise source.error(number, cause)
+    if not seen:
+        raise InputError(f"{source.name} holds no judgments.")
+    return [Qrel(symptom, id, relevant) for (symptom, id), (relevant, _) in seen.items()]

@@ -2,11 +2,16 @@
 
 import math
 from collections.abc import Iterable
-from pathlib import Path
+from pathlib import Path, PurePath
 from typing import NamedTuple
 
+from symptomrank.errors import InputError
 from symptomrank.formats.source import Source, from_bytes, opened
+from symptomrank.formats.topic_rows import topic_rows
 from symptomrank.records import Ranking
+
+_NAMES = {"score": ["score"], "name": ["run", "run_name", "run_id", "tag", "system", "method"]}
+_FORMS = ("symptom Q0 id rank score name",)
 
 
 class Run(NamedTuple):
@@ -31,17 +36,18 @@ def parse_run(data: bytes, name: str) -> Run:
 def _parse(source: Source) -> Run:
     scores: dict[int, dict[str, float]] = {}
     name = ""
-    for number, line in enumerate(source.lines(), 1):
-        if not line.strip():
-            continue
+    for number, symptom, id, row in topic_rows(source, "score", _NAMES, _FORMS):
         try:
-            symptom, _, id, _, score, name = line.split()
-            ranked, value = scores.setdefault(int(symptom), {}), float(score)
+            score = float(row["score"])
         except ValueError:
-            raise source.error(number, "expected: symptom Q0 sentence-id rank score run-name.") from None
-        if not math.isfinite(value):
-            raise source.error(number, "the score is not a finite number.")
+            score = math.nan
+        if not math.isfinite(score):
+            raise source.error(number, "the score is not a finite number with a dot for its decimals.")
+        ranked = scores.setdefault(symptom, {})
         if id in ranked:
-            raise source.error(number, f"{id} is ranked twice for symptom {symptom}.")
-        ranked[id] = value
-    return Run(name, scores)
+            raise source.error(number, f"{id} is ranked twice for symptom {symptom}. Keep one of the two.")
+        ranked[id] = score
+        name = name or row.get("name", "").strip()
+    if not scores:
+        raise InputError(f"{source.name} ranks no sentences.")
+    return Run(name or PurePath(source.name).stem, scores)

@@ -3,8 +3,8 @@
 import io
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
 from functools import partial
+from itertools import chain
 from pathlib import Path
 
 import webencodings
@@ -14,41 +14,33 @@ from symptomrank.limits import RECORD_CHARACTERS
 
 CHUNK_BYTES = 2**18
 
+Read = Callable[[int], bytes]
 
-@dataclass(frozen=True, slots=True)
+
 class Source:
-    name: str
-    """What messages call it."""
-    read: Callable[[int], bytes]
+    """UTF-8, or what a byte order mark says, with every kind of line end as a line feed. Read once."""
 
-    def chunks(self) -> Iterator[str]:
-        """UTF-8, or what a byte order mark says, with every kind of line end as a line feed."""
-        decoder = webencodings.IncrementalDecoder("utf-8", errors="strict")
-        newlines = io.IncrementalNewlineDecoder(None, translate=True)
-        line = 1
-        try:
-            for data in iter(partial(self.read, CHUNK_BYTES), b""):
-                chunk = newlines.decode(decoder.decode(data))
-                line += chunk.count("\n")
-                yield chunk
-            yield newlines.decode(decoder.decode(b"", final=True), final=True)
-        except UnicodeDecodeError as error:
-            line += error.object.count(b"\n", 0, error.start)
-            cause = "the text is not UTF-8 (is it Windows-1252?). Save the file with the UTF-8 encoding."
-            raise self.error(line, cause) from None
+    def __init__(self, name: str, read: Read) -> None:
+        self.name = name
+        chunks = self._decode(read)
+        self.head = next(chunks)
+        """The first chunk, to tell what kind of file this is."""
+        self.chunks = chain([self.head], chunks)
+        if self.head.count("\0") > len(self.head) / 4:
+            raise self.error(1, "this is binary, UTF-32 or unmarked UTF-16. Save it with the UTF-8 encoding.")
 
-    def lines(self) -> Iterator[str]:
-        """Each with its line feed, so that a quoted cell of a table can span them."""
+    def lines(self) -> Iterator[tuple[int, str]]:
+        """Numbered from 1, each with its line feed, so that a quoted cell of a table can span them."""
         rest, number = "", 1
-        for chunk in self.chunks():
+        for chunk in self.chunks:
             *whole, rest = (rest + chunk).split("\n")
             for line in whole:
                 self.check_size(number, len(line))
-                yield line + "\n"
+                yield number, line + "\n"
                 number += 1
             self.check_size(number, len(rest))
         if rest:
-            yield rest
+            yield number, rest
 
     def check_size(self, line: int, characters: int) -> None:
         if characters > RECORD_CHARACTERS:
@@ -57,6 +49,29 @@ class Source:
 
     def error(self, line: int, cause: str) -> InputError:
         return InputError.at(self.name, line, cause)
+
+    @contextmanager
+    def blaming(self, line: int) -> Iterator[None]:
+        """Code that knows no file or line raises a ValueError with the cause alone."""
+        try:
+            yield
+        except ValueError as error:
+            raise self.error(line, str(error)) from None
+
+    def _decode(self, read: Read) -> Iterator[str]:
+        decoder = webencodings.IncrementalDecoder("utf-8", errors="strict")
+        newlines = io.IncrementalNewlineDecoder(None, translate=True)
+        line = 1
+        try:
+            for data in iter(partial(read, CHUNK_BYTES), b""):
+                chunk = newlines.decode(decoder.decode(data))
+                line += chunk.count("\n")
+                yield chunk
+            yield newlines.decode(decoder.decode(b"", final=True), final=True)
+        except UnicodeDecodeError as error:
+            line += error.object.count(b"\n", 0, error.start)
+            cause = "the text is not UTF-8: it may be Windows-1252, or cut short. Save it with the UTF-8 encoding."
+            raise self.error(line, cause) from None
 
 
 def from_bytes(data: bytes, name: str) -> Source:
@@ -69,8 +84,4 @@ def opened(path: Path) -> Iterator[io.BufferedReader]:
         with path.open("rb") as file:
             yield file
     except OSError as error:
-        raise unreadable(path, error) from None
-
-
-def unreadable(path: object, error: OSError) -> InputError:
-    return InputError(f"{path} can't be read: {error.strerror or error}.")
+        raise InputError(f"{path} can't be read: {error.strerror or error}.") from None

@@ -2,19 +2,25 @@
 
 import csv
 import io
+import re
 from collections.abc import Iterable, Sequence
 
+_FORMULA = re.compile(r"[\s']*[=+@-]")
 
-def format_csv(header: Sequence[str], rows: Iterable[Iterable[object]]) -> str:
+
+def format_csv(header: Sequence[str], rows: Iterable[Iterable[object]], quote_all_text: bool = True) -> str:
     out = io.StringIO()
-    writer = csv.writer(out, lineterminator="\n", quoting=csv.QUOTE_NONNUMERIC)
-    out.write(",".join(header) + "\n")
-    writer.writerows(map(_as_text, row) for row in rows)
+    csv.writer(out, lineterminator="\n").writerow(map(_guarded, header))
+    quoting = csv.QUOTE_NONNUMERIC if quote_all_text else csv.QUOTE_MINIMAL
+    csv.writer(out, lineterminator="\n", quoting=quoting).writerows(map(_guarded, row) for row in rows)
     return out.getvalue()
 
 
-def _as_text(cell: object) -> object:
+def unguarded(cell: str) -> str:
+    """The text that `format_csv` was given."""
+    return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell
+
+
+def _guarded(cell: object) -> object:
     """An apostrophe keeps a cell from being run as a formula."""
-    if isinstance(cell, str) and cell.lstrip().startswith(("=", "+", "-", "@")):
-        return "'" + cell
-    return cell
+    return "'" + cell if isinstance(cell, str) and _FORMULA.match(cell) else cell

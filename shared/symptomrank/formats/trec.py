@@ -3,44 +3,72 @@
 import re
 from collections.abc import Iterator
 
-from symptomrank.formats.cleaning import decode_entities, tidy
 from symptomrank.formats.source import Source
+from symptomrank.formats.writings import Origin, ready_sentence
 from symptomrank.records import Sentence
-from symptomrank.text import writer_of
 
-_START = re.compile(r"<DOC>", re.IGNORECASE)
-_END = re.compile(r"</DOC>", re.IGNORECASE)
-_TAG = re.compile(r"\s*<(/?\w{1,32})>")
+_DOC = re.compile(r"<(DOC)>", re.IGNORECASE)
+_RECORD_START = re.compile(r"<DOC>\s*<DOCNO>", re.IGNORECASE)
+_FIELD_OR_END = re.compile(r"\s*(?:<(\w{1,32})( ?/)?>|\Z)")
+_STRAY_FIELD = re.compile(r"</?(?:DOCNO|TEXT)>", re.IGNORECASE)
+_HARMLESS_END = re.compile(r"\s*(?:</\w+>\s*|\x1a)?")
 
 
-def read(source: Source) -> Iterator[Sentence]:
+def recognises(source: Source) -> bool:
+    """TREC files are also found under other suffixes."""
+    return _RECORD_START.search(source.head, 0, 500) is not None
+
+
+def read(source: Source, origin: Origin) -> Iterator[Sentence]:
+    # A tag ends only in the letter case that began it, so a writer's own "</doc>" or "</pre>" is text.
+    first = _DOC.search(source.head)
+    doc = first[1] if first else "DOC"
     rest, line = "", 1
-    for chunk in source.chunks():
-        *records, rest = _END.split(rest + chunk)
+    for chunk in source.chunks:
+        *records, rest = (rest + chunk).split(f"</{doc}>")
         for record in records:
+            source.check_size(line, len(record))
             try:
-                yield _sentence(record)
+                yield _sentence(record, f"<{doc}>")
             except ValueError as error:
-                raise source.error(line, str(error)) from None
+                raise source.error(line + _blank_lines(record), str(error)) from None
             line += record.count("\n")
         source.check_size(line, len(rest))
-    if rest.strip():
-        line += rest.count("\n", 0, len(rest) - len(rest.lstrip()))
-        raise source.error(line, "the file is cut short: this <DOC> has no </DOC>.")
+    if not _HARMLESS_END.fullmatch(rest):
+        cause = "the file is cut short, or is not TREC: expected a whole record, from <DOC> to </DOC>."
+        raise source.error(line + _blank_lines(rest), cause)
 
 
-def _sentence(record: str) -> Sentence:
-    start = _START.search(record)
-    if not start:
-        raise ValueError("a </DOC> has no <DOC>.")
-    fields, at = {}, start.end()
-    while tag := _TAG.match(record, at):
-        end = record.find(f"</{tag[1]}>", tag.end())
-        if end < 0:
-            raise ValueError("a tag is not closed.")
-        fields[tag[1].upper()] = tidy(decode_entities(record[tag.end() : end]))
-        at = end + len(tag[1]) + 3
-    if not fields.get("DOCNO") or "TEXT" not in fields:
-        raise ValueError("a <DOC> needs a <DOCNO> and a <TEXT>.")
-    id = fields["DOCNO"]
-    return Sentence(id, fields["TEXT"], writer_of(id), fields.get("PRE", ""), fields.get("POST", ""))
+def _blank_lines(record: str) -> int:
+    return record.count("\n", 0, len(record) - len(record.lstrip()))
+
+
+def _sentence(record: str, start: str) -> Sentence:
+    before, found, body = record.partition(start)
+    if not found or ("<" in before and _STRAY_FIELD.search(before)):
+        raise ValueError("a record does not begin with <DOC>.")
+    if _RECORD_START.search(body):
+        raise ValueError("a record is cut short: the next <DOC> comes before its </DOC>.")
+    fields = _fields(body)
+    if "DOCNO" not in fields or "TEXT" not in fields:
+        raise ValueError("a record needs a <DOCNO> and a <TEXT>.")
+    return ready_sentence(fields["DOCNO"], fields["TEXT"], fields.get("PRE", ""), fields.get("POST", ""))
+
+
+def _fields(body: str) -> dict[str, str]:
+    fields: dict[str, str] = {}
+    tag = _FIELD_OR_END.match(body)
+    while tag and (name := tag[1]):
+        start = end = after = tag.end()
+        tag = _FIELD_OR_END.match(body, after) if tag[2] else None
+        # A closing tag that more text follows is part of that text.
+        while not tag:
+            end = body.find(f"</{name}>", after)
+            if end < 0:
+                raise ValueError("a field of the record has no closing tag, or text follows it.")
+            after = end + len(name) + 3
+            tag = _FIELD_OR_END.match(body, after)
+        if name.upper() in fields:
+            raise ValueError("a record has the same field twice.")
+        fields[name.upper()] = body[start:end]
+    return fields
