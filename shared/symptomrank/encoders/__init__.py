@@ -3,31 +3,43 @@
 from pathlib import Path
 
 from symptomrank.encoders.protocol import Encoder, EncoderSpec
-from symptomrank.errors import InputError
+from symptomrank.errors import InputError, NotReadyError
 
 MINILM = "sentence-transformers/all-MiniLM-L6-v2"
+MINILM_DIMENSION = 384
 
 
 def choose_encoder(model: str | None, precision: str | None) -> EncoderSpec:
-    """The encoder for a new data folder. What is left open becomes the fastest that this machine runs well."""
-    from symptomrank.encoders import sentence_transformer
+    """The encoder for a new data folder. With no precision, the fastest that this machine runs well."""
+    from symptomrank.encoders.scales import scales_name
+    from symptomrank.encoders.sentence_transformer import SentenceTransformerEncoder, has_gpu
 
+    if precision is None and has_gpu():
+        precision = "fp16"
     if model is None or MINILM in (model, f"sentence-transformers/{model}"):
-        from symptomrank.encoders import minilm
+        from symptomrank.encoders.processor import fastest_precision
 
-        return EncoderSpec(MINILM, precision or minilm.fastest_precision(), 384)
+        precision = precision or fastest_precision()
+        return EncoderSpec(MINILM, precision, MINILM_DIMENSION, scales_name() if precision == "int8" else "")
     if precision == "int8":
         raise InputError(f"Only {MINILM} runs in int8. Leave the precision unset.")
-    return EncoderSpec(
-        model, precision or "fp32", sentence_transformer.SentenceTransformerEncoder(model).dimension
-    )
+    return EncoderSpec(model, precision or "fp32", SentenceTransformerEncoder(model).dimension)
 
 
 def load_encoder(spec: EncoderSpec, model_folder: Path | None = None) -> Encoder:
-    if spec.model == MINILM:
-        from symptomrank.encoders.minilm import MiniLM
+    """A data folder may move: a float precision that this machine lacks runs in fp32."""
+    from symptomrank.encoders.scales import scales_name
+    from symptomrank.encoders.sentence_transformer import SentenceTransformerEncoder, has_gpu
 
-        return MiniLM(spec.precision, model_folder)
-    from symptomrank.encoders.sentence_transformer import SentenceTransformerEncoder
+    if spec.model != MINILM:
+        return SentenceTransformerEncoder(spec.model, spec.precision)
+    if spec.precision == "fp16" and has_gpu():
+        return SentenceTransformerEncoder(str(model_folder or MINILM), spec.precision)
+    if spec.precision == "int8" and spec.scales != scales_name():
+        raise NotReadyError(
+            f"This index was made with the int8 scales {spec.scales}, and this version has {scales_name()}. "
+            "Use the version that made it, or index into a new data folder."
+        )
+    from symptomrank.encoders.minilm import MiniLM
 
-    return SentenceTransformerEncoder(spec.model, spec.precision)
+    return MiniLM(spec.precision, model_folder)

@@ -1,6 +1,5 @@
 """all-MiniLM-L6-v2 on OpenVINO, in batches of equal length, on all cores."""
 
-from collections import defaultdict
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -8,50 +7,37 @@ from threading import local
 
 import numpy as np
 
-from symptomrank.encoders.model_files import model_file
-from symptomrank.encoders.runtime import openvino
+from symptomrank.encoders import MINILM_DIMENSION
+from symptomrank.encoders.batches import equal_length_batches
+from symptomrank.encoders.prepared import compiled_model
 from symptomrank.encoders.word_pieces import WordPieces
 from symptomrank.records import Vectors
 
-BATCH_PIECES = 1024
-
-
-def fastest_precision() -> str:
-    return "bf16" if "BF16" in openvino.Core().get_property("CPU", "OPTIMIZATION_CAPABILITIES") else "fp32"
+BATCH_PIECES = 512
 
 
 class MiniLM:
-    def __init__(self, precision: str, model_folder: Path | None) -> None:
+    def __init__(self, precision: str, model_folder: Path | None = None) -> None:
         self._pieces = WordPieces(model_folder)
-        self._model = openvino.Core().compile_model(
-            model_file("onnx/model.onnx", model_folder),
-            "CPU",
-            {
-                "PERFORMANCE_HINT": "THROUGHPUT",
-                "INFERENCE_PRECISION_HINT": "f32" if precision == "fp32" else "bf16",
-            },
-        )
-        self._pool = ThreadPoolExecutor(self._model.get_property("OPTIMAL_NUMBER_OF_INFER_REQUESTS"))
+        self._model = compiled_model(precision, model_folder)
+        # Two batches to a core, so that it has work while a thread waits for the GIL.
+        self._pool = ThreadPoolExecutor(2 * self._model.get_property("OPTIMAL_NUMBER_OF_INFER_REQUESTS"))
         self._thread = local()
 
     def encode(self, texts: Sequence[str]) -> Vectors:
         pieces = self._pieces(texts)
-        by_length = defaultdict(list)
-        for row, ids in enumerate(pieces):
-            by_length[len(ids)].append(row)
-        batches = [
-            rows[start : start + BATCH_PIECES // length]
-            for length, rows in by_length.items()
-            for start in range(0, len(rows), BATCH_PIECES // length)
-        ]
-        vectors = np.empty((len(texts), 384), np.float32)
-        inputs = (np.array([pieces[row] for row in rows]) for rows in batches)
-        for rows, sums in zip(batches, self._pool.map(self._run, inputs), strict=True):
-            vectors[rows] = sums / np.linalg.norm(sums, axis=1, keepdims=True)
+        batches = list(equal_length_batches([len(ids) for ids in pieces], BATCH_PIECES))
+        sums = self._pool.map(lambda rows: self._run([pieces[row] for row in rows]), batches)
+        vectors = np.empty((len(texts), MINILM_DIMENSION), np.float32)
+        for rows, batch in zip(batches, sums, strict=True):
+            vectors[rows] = batch
+        vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
         return vectors
 
-    def _run(self, ids: np.ndarray) -> np.ndarray:
+    def _run(self, ids: list[list[int]]) -> Vectors:
         if not hasattr(self._thread, "request"):
             self._thread.request = self._model.create_infer_request()
-        inputs = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
-        return self._thread.request.infer(inputs)[0].sum(axis=1)
+        request = self._thread.request
+        request.start_async([np.array(ids, np.int32)])
+        request.wait()
+        return np.array(request.get_output_tensor().data)

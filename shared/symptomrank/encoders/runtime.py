@@ -1,6 +1,8 @@
 """OpenVINO, imported without its model converter, which reports each import to an analytics service."""
 
 import sys
+from functools import cache
+from typing import Any
 
 _CONVERTER = "openvino.tools.ovc"
 
@@ -12,4 +14,9 @@ finally:
     if sys.modules[_CONVERTER] is None:
         del sys.modules[_CONVERTER]
 
-__all__ = ["openvino"]
+__all__ = ["core", "openvino"]
+
+
+@cache
+def core() -> Any:
+    return openvino.Core()

@@ -1,6 +1,7 @@
 """Any sentence-transformers model, on a GPU when there is one. It needs the `torch` extra."""
 
 import os
+import shutil
 from collections.abc import Callable, Sequence
 from importlib.util import find_spec
 from threading import Lock
@@ -8,10 +9,12 @@ from typing import Any
 
 import numpy as np
 
-from symptomrank.errors import NotReadyError, UnavailableError
+from symptomrank.encoders.batches import padded_batches
+from symptomrank.errors import InputError, NotReadyError, UnavailableError
 from symptomrank.records import Vectors
 
 _TYPES = {"fp32": "float32", "bf16": "bfloat16", "fp16": "float16"}
+_CPU_BATCH_TOKENS, _GPU_BATCH_TOKENS = 1024, 16_384
 
 
 def torch_missing() -> str | None:
@@ -19,6 +22,15 @@ def torch_missing() -> str | None:
     if find_spec("torch") and find_spec("sentence_transformers"):
         return None
     return "Install torch and sentence-transformers: pip install 'symptomrank[torch]'."
+
+
+def has_gpu() -> bool:
+    """Importing torch takes seconds, so it is asked only where NVIDIA's driver is installed."""
+    if not shutil.which("nvidia-smi") or torch_missing():
+        return False
+    import torch
+
+    return bool(torch.cuda.is_available())
 
 
 def load_model(name: str, kind: str = "SentenceTransformer", **options: Any) -> Any:
@@ -46,11 +58,31 @@ def load_model(name: str, kind: str = "SentenceTransformer", **options: Any) -> 
 
 class SentenceTransformerEncoder:
     def __init__(self, model: str, precision: str = "fp32") -> None:
-        self.model = load_model(model, model_kwargs={"dtype": _TYPES[precision]})
+        # On a CPU, torch is slow in fp16.
+        dtype = _TYPES["fp32" if precision == "fp16" and not has_gpu() else precision]
+        self.model = load_model(model, model_kwargs={"dtype": dtype})
         self.dimension: int = self.model.get_embedding_dimension()
-        self._running = Lock()
+        self._batch_tokens = _GPU_BATCH_TOKENS if self.model.device.type == "cuda" else _CPU_BATCH_TOKENS
+        self._running = Lock()  # Each call sets the tokenizer's padding, which another may be using.
 
     def encode(self, texts: Sequence[str]) -> Vectors:
+        vectors = np.empty((len(texts), self.dimension), np.float32)
+        if not texts:
+            return vectors
         with self._running:
-            vectors = self.model.encode(list(texts), normalize_embeddings=True, show_progress_bar=False)
-        return np.asarray(vectors, np.float32).reshape(-1, self.dimension)
+            for rows in padded_batches(self._lengths(texts), self._batch_tokens):
+                batch = [texts[row] for row in rows]
+                vectors[rows] = self.model.encode(batch, batch_size=len(batch), show_progress_bar=False)
+        norms = np.linalg.norm(vectors, axis=1, keepdims=True)
+        if not np.isfinite(norms).all():
+            raise InputError("The model overflows in this precision. Index into a new data folder, in fp32.")
+        vectors /= np.maximum(norms, 1e-12)
+        return vectors
+
+    def _lengths(self, texts: Sequence[str]) -> list[int]:
+        if not callable(
+            tokenizer := self.model.tokenizer
+        ):  # A model of static embeddings, which pads nothing.
+            return [1] * len(texts)
+        cut = tokenizer(list(texts), truncation=True, max_length=self.model.max_seq_length)
+        return [len(ids) for ids in cut["input_ids"]]

@@ -1,0 +1,70 @@
+"""The default model, compiled for this processor on first use, and kept in the user's cache folder."""
+
+import zlib
+from contextlib import suppress
+from hashlib import sha256
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import numpy as np
+from platformdirs import user_cache_path
+
+from symptomrank.encoders import network
+from symptomrank.encoders.model_files import read_weights
+from symptomrank.encoders.processor import float_type, weight_levels
+from symptomrank.encoders.runtime import core, openvino
+from symptomrank.encoders.scales import read_ranges, scales_name
+
+
+def compiled_model(precision: str, model_folder: Path | None) -> Any:
+    options = {
+        "INFERENCE_PRECISION_HINT": float_type(precision),
+        # One batch to a core: no thread waits for another, and no sum is split among threads.
+        "PERFORMANCE_HINT": "THROUGHPUT",
+        "NUM_STREAMS": core().get_property("CPU", "RANGE_FOR_STREAMS")[1],
+        # Pinned, two processes would fight over the same cores.
+        "ENABLE_CPU_PINNING": False,
+    }
+    path = _cache_file(precision)
+    if (kept := _read(path)) is not None:
+        return core().import_model(kept, "CPU", options)
+    rounding = (read_ranges(), weight_levels()) if precision == "int8" else ()
+    model = core().compile_model(network.build_network(read_weights(model_folder), *rounding), "CPU", options)
+    with suppress(OSError):  # A cache that can't be written costs a second at each start, and nothing else.
+        _write(path, model.export_model().getbuffer())
+    return model
+
+
+def _cache_file(precision: str) -> Path:
+    """Named by all that the compiled model depends on, since machines may share a home folder."""
+    inputs = (
+        Path(network.__file__).read_bytes(),
+        openvino.__version__,
+        [core().get_property("CPU", name) for name in ("FULL_DEVICE_NAME", "OPTIMIZATION_CAPABILITIES")],
+        precision == "int8" and (scales_name(), weight_levels()),
+    )
+    return (
+        user_cache_path("symptomrank")
+        / f"minilm-{precision}-{sha256(repr(inputs).encode()).hexdigest()[:16]}"
+    )
+
+
+def _read(path: Path) -> Any | None:
+    """None if the file is missing or damaged. OpenVINO would run damaged weights without a word."""
+    try:
+        with path.open("rb") as file:
+            checksum, content = int.from_bytes(file.read(4)), np.fromfile(file, np.uint8)
+    except OSError:
+        return None
+    return openvino.Tensor(content) if content.size and zlib.crc32(content.data) == checksum else None
+
+
+def _write(path: Path, content: memoryview) -> None:
+    """Processes that race write the same thing, and the file appears whole or not at all."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with TemporaryDirectory(dir=path.parent) as folder:
+        draft = Path(folder, path.name)
+        with draft.open("wb") as file:
+            file.writelines((zlib.crc32(content).to_bytes(4), content))
+        draft.replace(path)
