@@ -24,7 +24,11 @@ def roles(columns: Mapping[str, str]) -> Roles:
     """A column that the user named plays that role alone."""
     if unknown := columns.keys() - USUAL_NAMES.keys():
         raise InputError(f"No column has the role {min(unknown)}. The roles are {', '.join(USUAL_NAMES)}.")
-    return Roles({role: names.split() for role, names in USUAL_NAMES.items()}, columns)
+    usual = {role: names.split() for role, names in USUAL_NAMES.items()}
+    if "text" not in columns:
+        # A Reddit export has the text of comments in `body`, and that of posts beside it.
+        usual["selftext"] = ["selftext"]
+    return Roles(usual, columns)
 
 
 def missing(role: str, columns: Mapping[str, str]) -> str:
@@ -34,11 +38,9 @@ def missing(role: str, columns: Mapping[str, str]) -> str:
 
 
 def row_sentences(row: Mapping[str, str], origin: Origin) -> Iterator[Sentence]:
-    text, writer = row.get("text", ""), row.get("writer", "")
+    text, writer = row.get("text") or row.get("selftext", ""), row.get("writer", "")
     if "docno" in row:
-        post = row.get("post", "")
-        # Where the text itself is in a column named "post", that is no context.
-        yield ready_sentence(row["docno"], text, row.get("pre", ""), "" if post is text else post, writer)
+        yield ready_sentence(row["docno"], text, row.get("pre", ""), row.get("post", ""), writer)
     else:
         writer = tidy(writer) or origin.writer
         yield from with_context(sentences_of(writer, text, row.get("title", ""), row.get("id", "")))

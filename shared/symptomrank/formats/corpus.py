@@ -12,7 +12,7 @@ from symptomrank.formats.archives import Meter, gunzipped, zip_members
 from symptomrank.formats.cleaning import tidy
 from symptomrank.formats.source import Read, Source, opened
 from symptomrank.formats.writings import Origin
-from symptomrank.records import Sentence
+from symptomrank.records import Columns, Sentence
 
 READERS: dict[str, Callable[[Source, Origin], Iterator[Sentence]]] = {
     ".trec": trec.read,
@@ -58,7 +58,7 @@ def find_files(paths: Sequence[Path]) -> Listing:
 
 
 def read_sentences(
-    path: Path, columns: Mapping[str, str] | None = None, on_bytes: Callable[[int], None] | None = None
+    path: Path, columns: Columns = None, on_bytes: Callable[[int], None] | None = None
 ) -> Iterator[Sentence]:
     """Streams, empty sentences too. `on_bytes` is told the position in the file on disk."""
     with opened(path) as file:
@@ -90,17 +90,14 @@ def _read_zip(
 
 def _read(name: str, read: Read, meter: Meter, columns: Mapping[str, str]) -> Iterator[Sentence]:
     file = _unpacked(name)
-    suffix = file.suffix.lower()
-    if suffix in (".zip", ".tar", ".tgz", ".xlsx"):
-        raise InputError(f"{name} must first be unpacked, or saved in another format. {_KNOWN}")
+    reader = READERS.get(file.suffix.lower() or ".trec")
+    if not reader:
+        raise InputError(f"{name} has no known suffix: unpack it, or save it in another format. {_KNOWN}")
     if name.lower().endswith(".gz"):
         read = gunzipped(meter.watch(read))
     source = Source(name, meter.watch(read))
-    reader = READERS.get(suffix)
-    if reader in (None, plain_text.read, erisk_xml.read) and trec.recognises(source):
+    if reader in (plain_text.read, erisk_xml.read) and trec.recognises(source):
         reader = trec.read
-    if not reader:
-        raise InputError(f"{name} has no known suffix. {_KNOWN}")
     return reader(source, Origin(tidy(file.stem) or "unnamed", columns))
 
 

@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from symptomrank.formats.columns import missing, roles, row_sentences
 from symptomrank.formats.source import Source
-from symptomrank.formats.tables import Places, pick
+from symptomrank.formats.tables import Places
 from symptomrank.formats.writings import Origin
 from symptomrank.records import Sentence
 
@@ -48,10 +48,12 @@ def _object(line: str) -> dict[str, object]:
 
 
 def _row(values: list[object], places: Places) -> dict[str, str]:
-    row = pick([value if isinstance(value, str) else "" for value in values], places)
-    for role, columns in places.items():
-        if not row[role] and any(values[column] for column in columns):
+    row = {}
+    for role, place in places.items():
+        value = values[place]
+        if value is not None and not isinstance(value, str):
             raise ValueError(
                 f"the {role} is not a string or a number. Name another key with --column {role}=NAME."
             )
+        row[role] = value or ""
     return row

@@ -9,8 +9,8 @@ from typing import NamedTuple
 from symptomrank.formats.source import Source
 from symptomrank.limits import RECORD_CHARACTERS
 
-Places = dict[str, list[int]]
-"""The columns that could play each role, the likeliest first."""
+Places = dict[str, int]
+"""The column of each role."""
 
 _TOP_LINES = 20
 _FILLER = re.compile(r"[\s_.-]+")
@@ -28,11 +28,13 @@ class Roles:
         self._keys |= {role: [_key(name)] for role, name in named.items()}
 
     def places(self, names: Iterable[str]) -> Places:
-        columns: dict[str, list[int]] = {}
-        for place, name in enumerate(names):
-            columns.setdefault(_key(name), []).append(place)
-        found = {role: [p for k in keys for p in columns.get(k, ())] for role, keys in self._keys.items()}
-        return {role: places for role, places in found.items() if places}
+        """A role takes the first of its names that is there, and that no earlier role took."""
+        free = {_key(name): place for place, name in enumerate(names)}
+        places = {}
+        for role, keys in self._keys.items():
+            if key := next((key for key in keys if key in free), None):
+                places[role] = free.pop(key)
+        return places
 
 
 class Layout(NamedTuple):
@@ -54,26 +56,27 @@ class Table:
 
     def header(self, roles: Roles, needed: set[str], separators: str) -> Layout | None:
         """From the first line that names the most roles."""
-        best, most = None, 0
-        for number, line in self.top:
-            for separator in separators:
-                names = named_cells(line, separator)
-                places = roles.places(names)
-                count = len({columns[0] for columns in places.values()})
-                if needed <= places.keys() and count > most:
-                    best, most = Layout(number, separator, places, len(names), names), count
+        layouts = (
+            Layout(number, separator, roles.places(names), len(names), names)
+            for number, line in self.top
+            for separator in separators
+            for names in [named_cells(line, separator)]
+        )
+        fitting = (layout for layout in layouts if needed <= layout.places.keys())
+        best = max(fitting, key=lambda layout: len(layout.places), default=None)
         if best:
-            for role, columns in best.places.items():
-                if len({_key(best.header[column]) for column in columns}) < len(columns):
+            keys = [_key(name) for name in best.header]
+            for role, place in best.places.items():
+                if keys.count(keys[place]) > 1:
                     raise self._source.error(
-                        best.line, f"two columns for the {role} have one name. Rename one."
+                        best.line, f"two columns for the {role} share a name. Rename one."
                     )
         return best
 
     def rows(self, layout: Layout) -> Iterator[tuple[int, dict[str, str]]]:
         """Each row's line, and its cells by role. Blank rows and repeats of the header are left out."""
         lines = chain((line for line in self.top if line[0] >= layout.line), self._lines)
-        least = 1 + max(max(columns) for columns in layout.places.values())
+        least = 1 + max(layout.places.values())
         for number, line in lines:
             cells = self._cells(number, line, lines, layout.separator)
             if (
@@ -84,10 +87,10 @@ class Table:
             if len(cells) < least or any(map(str.strip, cells[layout.width :])):
                 raise self._source.error(
                     number,
-                    f"the row has {len(cells)} cells, but line {layout.line} has {layout.width}. "
+                    f"the row has {len(cells)} cell{'s' * (len(cells) > 1)}, but line {layout.line} has {layout.width}. "
                     "A cell that holds the separator or a line break needs quotes around it.",
                 )
-            yield number, pick(cells, layout.places)
+            yield number, {role: cells[place] for role, place in layout.places.items()}
 
     def _cells(self, number: int, line: str, lines: Iterator[tuple[int, str]], separator: str) -> list[str]:
         if separator == " " or '"' not in line:
@@ -122,17 +125,6 @@ def named_cells(line: str, separator: str) -> list[str]:
     while cells and not cells[-1].strip():
         cells.pop()
     return [cell.strip() for cell in cells]
-
-
-def pick(cells: Sequence[str], places: Places) -> dict[str, str]:
-    """For each role the first cell that is not blank, as a dump may hold both `body` and `selftext`."""
-    row = {}
-    for role, columns in places.items():
-        for column in columns:
-            row[role] = cells[column]
-            if row[role].strip():
-                break
-    return row
 
 
 def _split(line: str, separator: str) -> list[str]:

@@ -15,7 +15,8 @@ _USUAL_NAMES = {
 _SYMPTOM = re.compile(r"([0-9]{1,9})(?:\.0+)?")
 _ID = re.compile(r"[^\s\x00-\x1f]+")
 _SEPARATOR = re.compile(r"\s*[^\s,;|]*\s*([,;|]?)")
-_DATA_CELL = re.compile(r"[-+]?[0-9][0-9.e+-]*|true|false|q0|[^_]*_[^_]*_[0-9]+", re.IGNORECASE)
+_ERISK_ID = re.compile(r"\S+_[0-9]+_[0-9]+")
+_LABEL = re.compile(r"[0-9.-]+|true|false|yes|no", re.IGNORECASE)
 
 
 def topic_rows(
@@ -49,13 +50,17 @@ def _cells(line: str) -> tuple[str, list[str]]:
 def _is_data(line: str) -> bool:
     """Whether a line above the rows is one of them, even a faulty one, and not a title to pass over."""
     cells = _cells(line)[1]
-    matches = sum(1 for cell in cells if _DATA_CELL.fullmatch(cell))
-    return not line.startswith("#") and matches >= 2 and 2 * matches >= len(cells)
+    if len(cells) < 3 or line.startswith("#"):
+        return False
+    if cells[1].upper() in ("0", "Q0") or any(map(_ERISK_ID.fullmatch, cells[1:3])):
+        return True
+    # A title may begin with a year, but its second word is seldom a number, or followed by a label.
+    return cells[0].isdecimal() and bool(_LABEL.fullmatch(cells[1]) or _LABEL.fullmatch(cells[2]))
 
 
 def _by_position(source: Source, number: int, line: str, forms: Sequence[str]) -> Layout:
     separator, cells = _cells(line)
     for roles in map(str.split, forms):
         if len(roles) == len(cells):
-            return Layout(number, separator, {role: [place] for place, role in enumerate(roles)}, len(roles))
+            return Layout(number, separator, {role: place for place, role in enumerate(roles)}, len(roles))
     raise source.error(number, f"the row has {len(cells)} cells. Expected: {' or: '.join(forms)}.")
