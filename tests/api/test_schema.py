@@ -1,0 +1,89 @@
+import json
+import os
+import subprocess
+import sys
+from urllib.parse import urlsplit
+
+from fastapi import FastAPI
+
+from symptomrank_api.workbench import compare, explore, judge, learn
+
+CHECKS = "not_a_server_error,content_type_conformance,response_schema_conformance"
+# Made-up names end at a 404, so the fuzzer gets real ones too. Methods that load torch are left out.
+METHODS = ["learned", "config1", "config2", "config4", "config5", "llm"]
+REAL = {
+    "id": ["16", "w01_0_1"],
+    "symptom": ["16"],
+    "like": ["w01_0_1"],
+    "assessor": ["ann"],
+    "qrels": ["truth"],
+    **dict.fromkeys(["method", "first", "second", "system"], METHODS),
+}
+
+
+def page_paths():
+    """The page's routes, which the published document leaves out."""
+    app = FastAPI()
+    for route in (route for part in (explore, judge, learn, compare) for route in part.pages.routes):
+        app.add_api_route(route.path, route.endpoint, methods=route.methods)
+    answers = {"responses": {"default": {"description": "HTML", "content": {"text/html": {}}}}}
+    document = app.openapi()
+    paths = {
+        path: {verb: each | answers for verb, each in verbs.items()}
+        for path, verbs in document["paths"].items()
+    }
+    return paths, document["components"]["schemas"]
+
+
+def offer_real_names(name, schema):
+    if name in REAL:
+        schema = schema.get("items", schema)
+        schema.pop("anyOf", None)
+        schema.pop("enum", None)
+        schema["anyOf"] = [{"enum": REAL[name]}, {"type": "string"}]
+
+
+def test_schemathesis_finds_no_server_error_and_no_undocumented_answer(client_of, workspace, tmp_path):
+    """SYMPTOMRANK_TEST_FUZZ_SECONDS=600 makes it a long run, with every phase and a new seed."""
+    client = client_of(workspace)
+    workspace.judging.uploads.add("qrels", "truth", b"16 0 w01_0_1 1\n16 0 w02_3_2 0\n")
+    document, (paths, schemas) = client.get("/openapi.json").json(), page_paths()
+    document["paths"] |= paths
+    document["components"]["schemas"] |= schemas
+    for operation in (each for verbs in document["paths"].values() for each in verbs.values()):
+        for parameter in operation.get("parameters", ()):
+            offer_real_names(parameter["name"], parameter["schema"])
+    (tmp_path / "openapi.json").write_text(json.dumps(document))
+    seconds = os.environ.get("SYMPTOMRANK_TEST_FUZZ_SECONDS")
+    length = ["--max-time", seconds] if seconds else ["--phases=fuzzing", "--max-examples=8", "--seed=0"]
+    command = [
+        "run",
+        "openapi.json",
+        f"--url={client.base_url}",
+        f"--checks={CHECKS}",
+        "--suppress-health-check=all",
+    ]
+    run = subprocess.run(
+        [sys.executable, "-m", "schemathesis.cli", *command, *length],
+        cwd=tmp_path,
+        capture_output=True,
+        text=True,
+    )
+    print(run.stdout, run.stderr)
+    assert run.returncode == 0
+    assert 'route="/compare/disagreements"' in client.get("/metrics").text
+
+
+def test_the_docs_work_in_a_browser_with_no_outside_request(client_of, browser):
+    url, asked, errors = str(client_of(api_key="sesame").base_url), [], []
+    page = browser.new_page()
+    page.on("request", lambda request: asked.append(urlsplit(request.url).hostname))
+    page.goto(f"{url}/docs")
+    page.get_by_label("key").fill("sesame")
+    page.on("console", lambda message: message.type == "error" and errors.append(message.text))
+    page.get_by_role("button", name="Log in").click()
+    page.get_by_text("/symptoms/{id}/ranking").first.click()
+    page.get_by_role("button", name="Execute").click()
+    page.get_by_text("I lie awake all night.").wait_for()
+    page.close()
+    assert (set(asked) - {None}, errors) == ({"127.0.0.1"}, [])

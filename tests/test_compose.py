@@ -1,0 +1,104 @@
+"""No Docker engine is needed: the file's own commands run here, against a stand-in for Qdrant."""
+
+import json
+import os
+import re
+import shutil
+import socket
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import httpx
+import pytest
+import yaml
+
+from tests.serving import announced_url, running
+from tests.standins.qdrant import qdrant_server
+
+ROOT = Path(__file__).parent.parent
+
+
+@pytest.fixture(scope="module")
+def services():
+    """As compose reads them with no variable set."""
+    text = (ROOT / "docker-compose.yml").read_text()
+    return yaml.safe_load(re.sub(r"\${\w+(?::-([^}]*)|:\+[^}]*)}", r"\1", text))["services"]
+
+
+def dockerfile(service):
+    return dict(
+        re.findall(r"^([A-Z]+) (.*)", (ROOT / service["build"]["dockerfile"]).read_text(), re.MULTILINE)
+    )
+
+
+def test_only_the_api_is_published_and_only_on_loopback(services):
+    assert {name: each["ports"] for name, each in services.items() if "ports" in each} == {
+        "api": ["127.0.0.1:8000:8000"]
+    }
+    assert services["qdrant"]["environment"]["QDRANT__TELEMETRY_DISABLED"] == "true"
+
+
+def test_each_service_has_a_health_check_and_is_not_root(services):
+    for service in services.values():
+        assert service["healthcheck"]["test"]
+        assert (service.get("user") or dockerfile(service)["USER"]).split(":")[0] not in ("0", "root")
+
+
+def test_compose_mounts_a_corpus_read_only_and_apart_from_the_sample(tmp_path):
+    if not (compose := shutil.which("docker-compose")):
+        pytest.skip("needs docker-compose on PATH")
+
+    def mounts(**variables):
+        command = [compose, "config", "--format", "json"]
+        config = subprocess.run(
+            command, cwd=ROOT, env=os.environ | variables, capture_output=True, check=True
+        )
+        services = json.loads(config.stdout)["services"].values()
+        return {mount["target"]: mount for service in services for mount in service["volumes"]}
+
+    sample, own = mounts(CORPUS=""), mounts(CORPUS=str(tmp_path))
+    assert (own["/corpus"]["source"], own["/corpus"]["read_only"]) == (str(tmp_path), True)
+    assert [target for target in own if own[target] == sample[target]] == ["/home/app/.cache"]
+
+
+def test_the_files_own_commands_serve_the_sample(services, tmp_path):
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = str(free.getsockname()[1])
+    with qdrant_server() as qdrant:
+        here = {
+            "/data": str(tmp_path / "data"),
+            "/corpus": str(ROOT / services["indexer"]["volumes"][-1]["source"]),
+            "http://qdrant:6333": qdrant.url,
+            "8000": port,
+        }
+
+        def environment(name):
+            return {key: here.get(value, value) for key, value in services[name]["environment"].items()}
+
+        def start(name):
+            assert dockerfile(services[name])["ENTRYPOINT"] == '["symptomrank"]'
+            arguments = [here.get(word, word) for word in services[name]["command"]]
+            return running(arguments, environment(name), tmp_path / name)
+
+        def is_healthy(name):
+            probe = services[name]["healthcheck"]["test"][1:]
+            words = [word.replace("8000", port).replace("6333", str(qdrant.server_port)) for word in probe]
+            path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
+            return not subprocess.run(words, env=os.environ | environment(name) | {"PATH": path}).returncode
+
+        assert is_healthy("qdrant")
+        with start("indexer") as indexer, start("api") as api:
+            url = announced_url(api, tmp_path / "api").replace("localhost", "127.0.0.1")
+            with httpx.Client(base_url=url, timeout=120, trust_env=False) as client:
+                while not (status := client.get("/status").json())["last_run"]:
+                    assert indexer.poll() is None, (tmp_path / "indexer").read_text()
+                    time.sleep(0.2)
+                ranking = client.get("/symptoms/16/ranking").json()
+                assert client.get("/symptoms", headers={"Host": "rebound.example"}).status_code == 403
+            assert ranking["complete"] and len(ranking["results"]) == status["sentences"]
+            assert re.search("sleep|slept|awake", ranking["results"][0]["text"])
+            assert is_healthy("api") and is_healthy("indexer")
+            assert indexer.poll() is None
+        assert any(request.route.endswith("/query/batch") for request in qdrant.requests)
