@@ -61,6 +61,7 @@ class Qdrant(ThreadingHTTPServer):
         self.links: dict[str, int] = {}
         self.indexed = 0
         self._indexes: dict[str, dict[str, models.PayloadIndexInfo]] = {}
+        self._shards: dict[str, int] = {}
         self._turn = Lock()
 
     def answer(self, request: Request) -> Any:
@@ -84,6 +85,7 @@ class Qdrant(ThreadingHTTPServer):
         match method, route.removeprefix(COLLECTION):
             case "PUT", "":
                 self.links[name], self._indexes[name] = body.get("hnsw_config", {}).get("m", 16), {}
+                self._shards[name] = body.get("shard_number", 1)
                 fields = {field: value for field, value in models.CreateCollection(**body) if field in body}
                 return local.create_collection(name, vectors_config=fields.pop("vectors"), **fields)
             case "PATCH", "":
@@ -112,9 +114,10 @@ class Qdrant(ThreadingHTTPServer):
         raise RefusalError(501, "The stand-in lacks this route.")
 
     def _describe(self, name: str) -> models.CollectionInfo:
-        """Local mode forgets the graph's settings and the payload indexes."""
+        """Local mode forgets the graph's settings, the shards and the payload indexes."""
         info = self.local.get_collection(name)
         info.config.hnsw_config.m = self.links[name]
+        info.config.params.shard_number = self._shards[name]
         info.payload_schema = self._indexes[name]
         info.indexed_vectors_count = self.indexed
         info.status = models.CollectionStatus(self.states.popleft() if self.states else "green")

@@ -1,5 +1,7 @@
 """Seeded points for the store's tests."""
 
+import subprocess
+
 import numpy as np
 
 DIMENSION = 32
@@ -19,3 +21,10 @@ def fill(store, ids, collection="sentences"):
     vectors = unit_vectors(len(ids), seed=ids[0])
     store.upsert(collection, ids, vectors, [payload(id) for id in ids])
     return vectors
+
+
+def files_with(folder, marker):
+    """A byte search. Payloads are compressed, so only a random marker is sure to be found."""
+    found = subprocess.run(["grep", "-rlF", marker, folder], capture_output=True, text=True)
+    assert found.returncode in (0, 1), found.stderr
+    return found.stdout.splitlines()

@@ -4,6 +4,7 @@ The socket is not in the data folder, whose path may be too long for one, and wh
 """
 
 import json
+import os
 import secrets
 import tempfile
 from contextlib import suppress
@@ -17,13 +18,14 @@ _LONGEST_TEMPORARY_PATH = 64
 class Address(NamedTuple):
     socket: str
     key: str
+    pid: int
 
 
 def new_address() -> Address:
     """In a temporary folder that only its owner can enter. A socket's path has room for about 100 bytes."""
     short = len(tempfile.gettempdirb()) <= _LONGEST_TEMPORARY_PATH
     home = tempfile.mkdtemp(prefix="symptomrank-", dir=None if short else "/tmp")
-    return Address(f"{home}/store", secrets.token_hex())
+    return Address(f"{home}/store", secrets.token_hex(), os.getpid())
 
 
 def publish_address(folder: Path, address: Address) -> None:
@@ -33,10 +35,10 @@ def publish_address(folder: Path, address: Address) -> None:
 def read_address(folder: Path) -> Address | None:
     """None also in a copy of a folder, whose file still names the host of the original."""
     try:
-        identity, socket, key = json.loads((folder / _FILE).read_text())
+        identity, socket, key, pid = json.loads((folder / _FILE).read_text())
     except (FileNotFoundError, ValueError):
         return None
-    return Address(socket, key) if identity == _identity(folder) else None
+    return Address(socket, key, pid) if identity == _identity(folder) else None
 
 
 def withdraw_address(folder: Path, address: Address | None) -> None:

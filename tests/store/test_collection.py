@@ -1,0 +1,116 @@
+"""The embedded engine's files, in this process."""
+
+import random
+import shutil
+from types import SimpleNamespace
+
+import pytest
+
+from symptomrank.errors import UnavailableError
+from symptomrank.store.embedded import layout, rebuild
+from symptomrank.store.embedded.collection import EdgeCollection
+from symptomrank.store.protocol import Query
+from tests.store.points import DIMENSION, files_with, fill, payload, unit_vectors
+
+
+@pytest.fixture
+def path(tmp_path):
+    return tmp_path / "sentences"
+
+
+@pytest.fixture
+def collection(path):
+    return EdgeCollection(path)
+
+
+def add(collection, ids):
+    as_store = SimpleNamespace(upsert=lambda _, *points: collection.upsert(*points))
+    return fill(as_store, ids)
+
+
+def mark(collection, id, seed):
+    marker = random.Random(seed).randbytes(12).hex()
+    collection.upsert([id], unit_vectors(1), [payload(id, marker) | {"writer": marker}])
+    collection.flush()
+    return marker
+
+
+def rewrite(collection, with_graph=False, abandoned=lambda: False):
+    collection.rewrite(DIMENSION, with_graph, abandoned)
+
+
+def graphs(path):
+    return list(path.glob("segments/*/vector_index/graph.bin"))
+
+
+def test_a_growing_collection_gains_segments_and_still_holds_each_point_once(collection, path, monkeypatch):
+    monkeypatch.setattr(layout, "SEGMENT_POINTS", 100)
+    first = add(collection, range(100))
+    for start in (100, 150, 200):
+        add(collection, range(start, start + 50))
+    collection.upsert([3], first[4:5] * 2, [{"first_person": False}])
+    collection.delete([120])
+    collection.flush()
+    reopened = EdgeCollection(path)
+    assert len(list(path.glob("segments/*"))) == 3
+    assert reopened.count() == 249
+    (matches,) = reopened.search([Query(first[4], 1000, False)], exact=True)
+    assert [id for id, _ in matches[:2]] == [3, 4]
+    assert sorted(id for id, _ in matches) == [id for id in range(250) if id % 3 or id == 3]
+
+
+@pytest.mark.parametrize("optimized", [False, True])
+def test_a_vacuum_erases_every_version_and_neither_builds_nor_drops_a_graph(collection, path, optimized):
+    add(collection, range(200))
+    markers = [mark(collection, 7, seed=1)]
+    if optimized:
+        rewrite(collection, with_graph=True)
+    markers.append(mark(collection, 7, seed=2))
+    assert files_with(path, markers[1])
+    collection.delete([7])
+    rewrite(collection)
+    assert [files_with(path.parent, marker) for marker in markers] == [[], []]
+    assert collection.count() == 199
+    assert bool(graphs(path)) == optimized
+
+
+def test_a_vacuum_erases_bytes_that_belong_to_no_deleted_point(collection, path):
+    marker = mark(collection, 7, seed=1)
+    mark(collection, 7, seed=2)
+    assert files_with(path, marker)
+    rewrite(collection)
+    assert files_with(path.parent, marker) == []
+
+
+def test_searches_go_on_during_a_rewrite_and_one_that_is_abandoned_changes_nothing(collection, path):
+    vectors, found = add(collection, range(200)), []
+
+    def search_and_leave():
+        found.extend(collection.search([Query(vectors[5], 1)], exact=False)[0])
+        return True
+
+    with pytest.raises(UnavailableError, match="changed nothing"):
+        rewrite(collection, with_graph=True, abandoned=search_and_leave)
+    assert [id for id, _ in found] == [5]
+    assert list(path.parent.iterdir()) == [path]
+    assert (EdgeCollection(path).count(), graphs(path)) == (200, [])
+
+
+@pytest.mark.parametrize("steps", [0, 1, 2])
+def test_a_crash_while_a_twin_takes_over_leaves_one_whole_collection(collection, path, steps):
+    add(collection, range(20))
+    collection.flush()
+    rebuild.build_twin(path, None, lambda: False)
+    for source, target in [(path, path.with_suffix(".old")), (path.with_suffix(".draft"), path)][:steps]:
+        source.rename(target)
+    assert EdgeCollection(path).count() == 20
+    assert list(path.parent.iterdir()) == [path]
+
+
+def test_a_nearly_full_disk_refuses_writes_and_allows_reads(collection, monkeypatch):
+    add(collection, range(20))
+    monkeypatch.setattr(shutil, "disk_usage", lambda _: SimpleNamespace(free=2**20))
+    for write in (lambda: add(collection, [30]), lambda: collection.delete([1]), lambda: rewrite(collection)):
+        with pytest.raises(UnavailableError, match="disk is full"):
+            write()
+    assert collection.count() == 20
