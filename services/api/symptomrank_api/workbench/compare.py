@@ -80,11 +80,12 @@ async def comparison_plot(
     gate: TheGate,
     plot: Literal["per-symptom", "precision-recall"],
     report: TheReport,
+    dark: bool = False,
 ) -> Response:
     def draw() -> str:
         from symptomrank.evaluation.plots import plot_svg
 
-        return plot_svg(report, plot, {each.id: each.name for each in workspace.questionnaire.symptoms})
+        return plot_svg(report, plot, {each.id: each.name for each in workspace.questionnaire.symptoms}, dark)
 
     return Response(await gate.quick(draw), media_type="image/svg+xml")
 
