@@ -27,7 +27,7 @@ def choose_encoder(model: str | None, precision: str | None) -> EncoderSpec:
 
 
 def load_encoder(spec: EncoderSpec, model_folder: Path | None = None) -> Encoder:
-    """A data folder may move: a float precision that this machine lacks runs in fp32."""
+    """A data folder may move: a precision that this machine lacks runs in fp32, which the others imitate."""
     from symptomrank.encoders.scales import scales_name
     from symptomrank.encoders.sentence_transformer import SentenceTransformerEncoder, has_gpu
 

@@ -53,7 +53,7 @@ def dense_layers(weights: Weights) -> dict[str, list[Dense]]:
     return layers
 
 
-def build_network(weights: Weights, ranges: Mapping[str, Range] | None = None, levels: int = 127) -> Any:
+def build_network(weights: Weights, ranges: Mapping[str, Range] | None = None) -> Any:
     """From ids to the sum of each text's piece vectors. With `ranges`, the matrix products are in int8."""
     layers = dense_layers(weights)
 
@@ -61,7 +61,7 @@ def build_network(weights: Weights, ranges: Mapping[str, Range] | None = None, l
         x.output(0).get_tensor().set_names({name})
         if ranges is None:
             return [op.add(op.matmul(x, _floats(m), False, True), _floats([b])) for m, b in layers[name]]
-        return int8_products(x, layers[name], ranges[name], levels)
+        return int8_products(x, layers[name], ranges[name])
 
     def scaled(x: Node, norm: str) -> Node:
         gain, shift = _gain_and_shift(weights, norm)
@@ -81,8 +81,8 @@ def build_network(weights: Weights, ranges: Mapping[str, Range] | None = None, l
     return openvino.Model([op.reduce_sum(by_text, _integers([1]))], [ids])
 
 
-def int8_products(x: Node, layers: list[Dense], span: Range, levels: int) -> list[Node]:
-    """Round `x` to bytes by fixed ranges, and each matrix to whole numbers of at most `levels`."""
+def int8_products(x: Node, layers: list[Dense], span: Range) -> list[Node]:
+    """Round `x` to bytes by fixed ranges, and each row of each matrix to signed bytes."""
     low, step = _floats([span.low]), (span.high - span.low) / 255
     if x.get_type_name() != "Gelu":
         # This changes no value. The rounding is five times as fast when it has an operation to fuse with.
@@ -90,7 +90,7 @@ def int8_products(x: Node, layers: list[Dense], span: Range, levels: int) -> lis
     x = op.fake_quantize(x, low, _floats([span.high]), _floats(0), _floats(255), 256)
     products = []
     for matrix, bias in layers:
-        scale = np.abs(matrix * step).max(axis=1, keepdims=True) / levels
+        scale = np.abs(matrix * step).max(axis=1, keepdims=True) / 127
         whole = np.rint(matrix * step / scale)
         # The bias makes the product exact at the mean input, which takes out most of the rounding error.
         at_mean = matrix * span.mean - whole * scale * ((span.mean - span.low) / step)

@@ -12,14 +12,17 @@ from platformdirs import user_cache_path
 
 from symptomrank.encoders import network
 from symptomrank.encoders.model_files import read_weights
-from symptomrank.encoders.processor import float_type, weight_levels
+from symptomrank.encoders.processor import runs_well
 from symptomrank.encoders.runtime import core, openvino
 from symptomrank.encoders.scales import read_ranges, scales_name
 
 
 def compiled_model(precision: str, model_folder: Path | None) -> Any:
+    if not runs_well(precision):
+        precision = "fp32"
     options = {
-        "INFERENCE_PRECISION_HINT": float_type(precision),
+        # Under int8, this is the type of the attention.
+        "INFERENCE_PRECISION_HINT": "bf16" if precision != "fp32" and runs_well("bf16") else "f32",
         # One batch to a core: no thread waits for another, and no sum is split among threads.
         "PERFORMANCE_HINT": "THROUGHPUT",
         "NUM_STREAMS": core().get_property("CPU", "RANGE_FOR_STREAMS")[1],
@@ -29,8 +32,8 @@ def compiled_model(precision: str, model_folder: Path | None) -> Any:
     path = _cache_file(precision)
     if (kept := _read(path)) is not None:
         return core().import_model(kept, "CPU", options)
-    rounding = (read_ranges(), weight_levels()) if precision == "int8" else ()
-    model = core().compile_model(network.build_network(read_weights(model_folder), *rounding), "CPU", options)
+    ranges = read_ranges() if precision == "int8" else None
+    model = core().compile_model(network.build_network(read_weights(model_folder), ranges), "CPU", options)
     with suppress(OSError):  # A cache that can't be written costs a second at each start, and nothing else.
         _write(path, model.export_model().getbuffer())
     return model
@@ -42,7 +45,7 @@ def _cache_file(precision: str) -> Path:
         Path(network.__file__).read_bytes(),
         openvino.__version__,
         [core().get_property("CPU", name) for name in ("FULL_DEVICE_NAME", "OPTIMIZATION_CAPABILITIES")],
-        precision == "int8" and (scales_name(), weight_levels()),
+        scales_name(),
     )
     return (
         user_cache_path("symptomrank")

@@ -1,6 +1,5 @@
 """What this processor computes well."""
 
-import platform
 from functools import cache
 
 import numpy as np
@@ -11,22 +10,30 @@ from symptomrank.encoders.scales import Range
 
 
 def fastest_precision() -> str:
-    # OpenVINO's int8 kernels are for x86. Elsewhere, int8 would lose accuracy with no sure gain.
-    return "int8" if platform.machine().lower() in ("x86_64", "amd64") else "fp32"
+    return next(filter(runs_well, ("int8", "bf16", "fp32")))
 
 
-def float_type(precision: str) -> str:
-    """OpenVINO's name for the type of all that does not run in int8."""
-    native = "BF16" in core().get_property("CPU", "OPTIMIZATION_CAPABILITIES")
-    return "bf16" if native and precision in ("bf16", "int8") else "f32"
+def runs_well(precision: str) -> bool:
+    if precision == "int8":
+        return _has_int8()
+    if precision == "bf16":
+        return "BF16" in core().get_property("CPU", "OPTIMIZATION_CAPABILITIES")
+    return precision == "fp32"
 
 
 @cache
-def weight_levels() -> int:
-    """The largest int8 weight that is safe. Without VNNI, pairs of products overflow 16 bits, silently."""
+def _has_int8() -> bool:
+    """Tried, since OpenVINO claims int8 everywhere.
+
+    Without VNNI, pairs of large products overflow 16 bits silently, and its kernel is no faster than fp32's.
+    """
     ones = np.ones((64, 64), np.float32)
     x = openvino.opset13.parameter([-1, len(ones)], np.float32)
-    low, high = 0 * ones[0], ones[0]
-    product = int8_products(x, [Dense(ones, bias=low)], Range(low, high, mean=high), 127)
+    zero, one = 0 * ones[0], ones[0]
+    product = int8_products(x, [Dense(ones, bias=zero)], Range(low=zero, high=one, mean=one))
     model = core().compile_model(openvino.Model(product, [x]), "CPU", {"INFERENCE_PRECISION_HINT": "f32"})
-    return 127 if np.allclose(model([ones])[0], len(ones), rtol=0.01) else 63
+    exact = np.allclose(model([ones])[0], len(ones), rtol=0.01)
+    kernels = [
+        node.get_rt_info()["primitiveType"].astype(str) for node in model.get_runtime_model().get_ops()
+    ]
+    return exact and any(kernel.startswith("brgemm") and kernel.endswith("I8") for kernel in kernels)
