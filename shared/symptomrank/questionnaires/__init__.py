@@ -4,7 +4,8 @@ from dataclasses import dataclass
 from hashlib import blake2b
 from pathlib import Path
 
-from symptomrank.errors import InputError, NotFoundError
+from symptomrank.errors import InputError, NotFoundError, TooLargeError
+from symptomrank.limits import QUESTIONNAIRE_BYTES
 from symptomrank.records import Symptom
 
 __all__ = ["Questionnaire", "load_questionnaire", "questionnaire_name"]
@@ -40,12 +41,15 @@ def load_questionnaire(name_or_path: str) -> Questionnaire:
 
     path = _BUNDLED.get(name_or_path.lower()) or Path(name_or_path).expanduser()
     try:
-        data = path.read_bytes()
+        with path.open("rb") as file:
+            data = file.read(QUESTIONNAIRE_BYTES + 1)
     except OSError as error:
         raise InputError(
             f"Can't read the questionnaire {path}: {error.strerror}. "
             f"Give a YAML or JSON file, or one of: {', '.join(sorted(_BUNDLED))}."
         ) from None
+    if len(data) > QUESTIONNAIRE_BYTES:
+        raise TooLargeError(f"{path} is over {QUESTIONNAIRE_BYTES >> 20} MiB, the limit for a questionnaire.")
     form = parse_questionnaire(data, path)
     name = form.name or path.stem
     symptoms = tuple(item.symptom() for item in form.items)

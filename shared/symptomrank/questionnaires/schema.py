@@ -1,5 +1,6 @@
 """What a questionnaire file may hold, and on which line it goes wrong."""
 
+import json
 import re
 from collections.abc import Hashable, Sequence
 from pathlib import Path
@@ -14,6 +15,9 @@ from symptomrank.records import Symptom
 
 Text = Annotated[str, Field(min_length=1, max_length=QUERY_CHARACTERS)]
 
+_NESTING = 10
+# Any other escape is matched too, so that an escaped backslash starts nothing.
+_ESCAPE = re.compile(rb"(\\ud[89ab][\da-f]{2}\\ud[c-f][\da-f]{2})|\\.", re.IGNORECASE)
 _CAUSES = {
     "extra_forbidden": "unknown key",
     "missing": "missing",
@@ -77,7 +81,12 @@ class _Loader(yaml.CBaseLoader):
 
 
 def parse_questionnaire(data: bytes, file: Path) -> Form:
+    if file.suffix.lower() == ".json":  # JSON is YAML, but for the pairs of escapes in which it writes emoji
+        data = _ESCAPE.sub(
+            lambda found: json.loads(b'"%s"' % found[1]).encode() if found[1] else found[0], data
+        )
     try:
+        _check_shape(data, file)
         form = Form.model_validate(yaml.load(data, _Loader))
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
@@ -93,6 +102,19 @@ def parse_questionnaire(data: bytes, file: Path) -> Form:
         if repeat := _first_repeat([getattr(item, field) for item in form.items]):
             raise _error_at(data, file, ("items", repeat[1], field), f"repeats that of item {repeat[0] + 1}")
     return form
+
+
+def _check_shape(data: bytes, file: Path) -> None:
+    """Before loading: deep nesting overflows libyaml's stack, and aliases make a small file huge."""
+    depth = 0
+    for event in yaml.parse(data, _Loader):
+        depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
+        if depth > _NESTING:
+            raise InputError.at(file, event.start_mark.line + 1, "nested too deeply for a questionnaire.")
+        if isinstance(event, yaml.AliasEvent):
+            raise InputError.at(
+                file, event.start_mark.line + 1, "an alias; put text that starts with * in quotes."
+            )
 
 
 def _first_repeat(values: Sequence[Hashable]) -> tuple[int, int] | None:
