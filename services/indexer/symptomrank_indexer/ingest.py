@@ -1,23 +1,18 @@
 """The one loop that takes sentences in: later batches are read and embedded while an earlier one is stored."""
 
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from concurrent.futures import wait
-from itertools import compress
 from typing import NamedTuple
 
 from symptomrank.folder import Folder
 from symptomrank.ledger.corpus import forgotten_writers
-from symptomrank.records import Sentence, Vectors
 from symptomrank.text import is_first_person, preprocess
 from symptomrank_indexer import files, occurrences, preprocessed
 from symptomrank_indexer.embedding import Embedder, Promises, RecentVectors
 from symptomrank_indexer.occurrences import Entry
 from symptomrank_indexer.reading import Batch
 from symptomrank_indexer.report import Report
-
-Pick = Callable[[Sequence[Sentence]], Iterable[bool]]
-OnStored = Callable[[Sequence[Sentence], Vectors], None]
 
 
 class _Begun(NamedTuple):
@@ -34,21 +29,18 @@ class Ingest:
         self._vectors = RecentVectors(embedder)
         self._preprocess = bool(folder.db.fact("preprocess"))
 
-    def take(
-        self, batches: Iterable[Batch], pick: Pick | None = None, on_stored: OnStored | None = None
-    ) -> Iterator[Batch]:
-        """Yields each batch once it is safe on disk. With `pick`, files stay unfinished."""
+    def take(self, batches: Iterable[Batch], picked: bool = False) -> Iterator[Batch]:
+        """Yields each batch once it is safe on disk. `picked` sentences come out of turn, and finish no file."""
         begun: deque[_Begun] = deque()
         for batch in batches:
-            begun.append(self._begin(batch, pick))
+            begun.append(self._begin(batch))
             if len(begun) > self._width:
-                yield self._commit(begun.popleft(), bool(pick), on_stored)
+                yield self._commit(begun.popleft(), picked)
         while begun:
-            yield self._commit(begun.popleft(), bool(pick), on_stored)
+            yield self._commit(begun.popleft(), picked)
 
-    def _begin(self, batch: Batch, pick: Pick | None) -> _Begun:
-        pairs: Iterable[tuple[Sentence, files.File]] = zip(batch.sentences, batch.files, strict=True)
-        entries = [Entry.of(*pair) for pair in (compress(pairs, pick(batch.sentences)) if pick else pairs)]
+    def _begin(self, batch: Batch) -> _Begun:
+        entries = list(map(Entry.of, batch.sentences, batch.files))
         with self._folder.db.read() as connection:
             new, forgotten = occurrences.unstored(connection, entries), forgotten_writers(connection)
         texts = [entry.sentence.text for entry in new if entry.sentence.writer not in forgotten]
@@ -56,7 +48,7 @@ class Ingest:
             texts += [form for text in texts if (form := preprocess(text))]
         return _Begun(batch, entries, self._vectors.order(texts))
 
-    def _commit(self, begun: _Begun, picked: bool, on_stored: OnStored | None) -> Batch:
+    def _commit(self, begun: _Begun, picked: bool) -> Batch:
         folder, report, (batch, entries, promises) = self._folder, self._report, begun
         if promises:
             folder.store.ping()  # the store starts while the first batch is embedded
@@ -74,8 +66,6 @@ class Ingest:
                 texts = {point: sentence.text for point, sentence in plan.upserts.items()}
                 preprocessed.write(folder, texts, lambda forms: self._vectors.collect(forms, promises))
             folder.store.flush()
-            if on_stored:
-                on_stored(sentences, vectors)
         with folder.db.write() as connection:
             occurrences.mark_stored(connection)
             if not picked:

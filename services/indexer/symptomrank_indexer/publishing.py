@@ -24,6 +24,8 @@ class Publisher:
         self._elsewhere = 0
         self.expected = 0.0
         """How many sentences the files of this run hold: an estimate until they are read."""
+        self.unknown = 0.0
+        """How many of those the ledger lacked when the run began."""
 
     def expect(self, files: Sequence[File]) -> None:
         """Tell readers that the index is unfinished."""
@@ -34,6 +36,7 @@ class Publisher:
             ).fetchone()
             self._elsewhere = max(0, count_sentences(connection) - known)
         self.expected = max(known, sum(file.size for file in files) / _BYTES_A_SENTENCE)
+        self.unknown = self.expected - known
         with self._db.write() as connection:
             corpus = Corpus.read(connection)
             corpus._replace(complete=False, coverage=self._coverage(corpus.sentences)).publish(connection)

@@ -2,9 +2,7 @@
 
 import os
 import socket
-from collections.abc import Iterator, Sequence
 from concurrent.futures import Future
-from contextlib import contextmanager
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
@@ -22,18 +20,17 @@ _RETRIES = 10
 _encoder = cache(load_encoder)
 
 
-class ClusterEncoder:
-    """One task at a time on each node, since an encoder uses all the cores that it finds."""
+class RayEmbedder:
+    """Joins the cluster whose head is at `address`. It never starts one."""
 
-    def __init__(self, spec: EncoderSpec, model_folder: Path | None) -> None:
-        import ray
-
+    def __init__(self, address: str, spec: EncoderSpec, model_folder: Path | None) -> None:
+        ray = self._ray = _join(address)
         resource = "GPU" if spec.precision == "fp16" else "CPU"
         sizes = [size for node in ray.nodes() if node["Alive"] and (size := node["Resources"].get(resource))]
         if not sizes:
-            raise UnavailableError(
-                f"The Ray cluster has no {resource}, which {spec} needs. Add a worker node."
-            )
+            self.close()
+            raise UnavailableError(f"The Ray cluster has no {resource}, which {spec} needs. Add a node.")
+        # A task takes a GPU or a whole node, since an encoder uses all the cores that it finds.
         share = 1 if resource == "GPU" else min(sizes)
         # Left to itself, Ray ends a GPU worker after each task, and the model would load again.
         options = {f"num_{resource.lower()}s": share, "max_retries": _RETRIES, "max_calls": 0}
@@ -41,7 +38,7 @@ class ClusterEncoder:
         self._model = spec, model_folder
         self.width = 2 * int(sum(size // share for size in sizes))
 
-    def submit(self, texts: Sequence[str]) -> Future[Vectors]:
+    def submit(self, texts: list[str]) -> Future[Vectors]:
         vectors: Future[Vectors] = Future()
         vectors.set_running_or_notify_cancel()
 
@@ -51,13 +48,14 @@ class ClusterEncoder:
             else:
                 vectors.set_result(task.result())
 
-        self._task.remote(*self._model, list(texts)).future().add_done_callback(finish)
+        self._task.remote(*self._model, texts).future().add_done_callback(finish)
         return vectors
 
+    def close(self) -> None:
+        self._ray.shutdown()
 
-@contextmanager
-def ray_encoder(address: str, spec: EncoderSpec, model_folder: Path | None) -> Iterator[ClusterEncoder]:
-    """Join the cluster whose head is at `address`. It never starts one."""
+
+def _join(address: str) -> Any:
     if find_spec("ray") is None:
         raise NotReadyError("--ray needs Ray. Install it: pip install 'symptomrank[ray]'")
     _check_reachable(address)
@@ -68,10 +66,7 @@ def ray_encoder(address: str, spec: EncoderSpec, model_folder: Path | None) -> I
         ray.init(address, log_to_driver=False, logging_level="ERROR")
     except (ConnectionError, RuntimeError, ray.exceptions.RayError) as error:
         raise UnavailableError(f"The Ray cluster at {address} can't be joined: {error}") from error
-    try:
-        yield ClusterEncoder(spec, model_folder)
-    finally:
-        ray.shutdown()
+    return ray
 
 
 def _check_reachable(address: str) -> None:

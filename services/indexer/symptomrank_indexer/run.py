@@ -1,7 +1,7 @@
 """One run of `index`: recover from the last, then take in what is new or changed."""
 
 import time
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
@@ -17,11 +17,13 @@ from symptomrank_indexer.embedding import Embedder, LocalEmbedder
 from symptomrank_indexer.forgetting import finish_erasures
 from symptomrank_indexer.ingest import Ingest
 from symptomrank_indexer.publishing import Publisher
-from symptomrank_indexer.reading import Batch, batches
+from symptomrank_indexer.reading import batches
 from symptomrank_indexer.report import Report
 from symptomrank_indexer.turns import turn
 
 _BULK = 50_000
+_TRIAGE = 300_000
+"""Among fewer new sentences, the likely hits are too large a share to be worth picking."""
 
 
 def index(
@@ -36,7 +38,7 @@ def index(
 ) -> Report:
     """Add what is new or changed. A bad file stops no other: see the report's `errors`."""
     folder, report = workspace.folder, Report()
-    with turn(folder, progress), _recorded(folder, report), closing(LocalEmbedder(folder)) as embedder:
+    with turn(folder, progress), _recorded(folder, report), closing(_embedder(folder, ray)) as embedder:
         folder.fix_encoder()
         _recover(folder)
         preprocessed.fill(folder, embedder, preprocess, progress)
@@ -62,7 +64,7 @@ class _Run:
     def __init__(
         self, workspace: Workspace, embedder: Embedder, columns: Columns, report: Report, progress: Progress
     ) -> None:
-        self._folder = workspace.folder
+        self._workspace, self._folder, self._embedder = workspace, workspace.folder, embedder
         self._ingest = Ingest(self._folder, embedder, report)
         self._publisher = Publisher(workspace, report)
         self._columns, self._report, self._progress = columns, report, progress
@@ -96,13 +98,29 @@ class _Run:
             self._publisher.expect(work)
             if self._publisher.expected >= max(_BULK, stored / 2) and self._folder.settings.qdrant_url:
                 self._folder.store.begin_load()
-            self._follow("Indexing", self._ingest.take(batches(work, self._columns)))
+            if self._publisher.unknown >= max(_TRIAGE, stored) if triage is None else triage:
+                self._take_likely_hits(work)
+            self._take_all(work)
         return work
 
-    def _follow(self, step: str, stored: Iterable[Batch]) -> None:
-        done, publisher = 0, self._publisher
+    def _take_likely_hits(self, work: Sequence[files.File]) -> None:
+        from symptomrank_indexer.triage import Triage
+
+        step, done, publisher = "Indexing the likely hits first", 0, self._publisher
+        triage = Triage(self._workspace, self._ingest, self._embedder)
+        self._progress(step, done, triage.plan(publisher.expected))
+        for batch in triage.take(work, self._columns):
+            done += len(batch.sentences)
+            publisher.expected = triage.expected
+            self._progress(step, done, max(done, triage.plan(triage.expected)))
+            finish_erasures(self._folder)
+            publisher.publish_if_due()
+        publisher.publish()
+
+    def _take_all(self, work: Sequence[files.File]) -> None:
+        step, done, publisher = "Indexing", 0, self._publisher
         self._progress(step, done, publisher.expected)
-        for batch in stored:
+        for batch in self._ingest.take(batches(work, self._columns)):
             done += len(batch.sentences)
             if batch.share:
                 publisher.expected = done / batch.share
@@ -110,6 +128,14 @@ class _Run:
             finish_erasures(self._folder)
             if batch.share < 1:
                 publisher.publish_if_due()
+
+
+def _embedder(folder: Folder, ray: str | None) -> Embedder:
+    if ray is None:
+        return LocalEmbedder(folder)
+    from symptomrank_indexer.ray_cluster import RayEmbedder
+
+    return RayEmbedder(ray, folder.spec, folder.settings.model_folder)
 
 
 def _recover(folder: Folder) -> None:

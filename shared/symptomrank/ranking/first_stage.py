@@ -27,7 +27,7 @@ class FirstStage:
         if not depth or not any(head.feedback for head in heads):
             return list(heads)
         moved = []
-        for head, matches in zip(heads, self._matches(heads, depth), strict=True):
+        for head, matches in zip(heads, self.matches(heads, depth), strict=True):
             scores = dict(matches[:depth])
             points = self._folder.points(list(scores), vectors=True)
             if head.feedback and points:
@@ -39,7 +39,7 @@ class FirstStage:
     def top(self, heads: Sequence[Head], depth: int) -> list[list[Hit]]:
         """Best first, and equal scores by id, also at the cut-off."""
         lists = []
-        for matches in self._matches(heads, depth):
+        for matches in self.matches(heads, depth):
             scores = dict(matches)
             points = self._folder.points(list(scores))
             points.sort(key=lambda point: (-scores[point.id], point.payload["id"]))
@@ -51,7 +51,7 @@ class FirstStage:
             )
         return lists
 
-    def _matches(self, heads: Sequence[Head], depth: int) -> list[list[Match]]:
+    def matches(self, heads: Sequence[Head], depth: int) -> list[list[Match]]:
         """For each head, its `depth` best and all that tie with the last of them."""
         # The prior can't be part of a dot product, so each side of it is a filtered query of its own.
         sides = [

@@ -1,0 +1,76 @@
+"""The sentences that are read but not embedded. Past a fixed size, the least promising are let go."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from itertools import compress
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import csr_array
+
+from symptomrank.records import Scores, Sentence
+from symptomrank.text import is_first_person
+from symptomrank_indexer.files import File
+from symptomrank_indexer.reading import Batch
+
+POOL_BYTES = 400 * 2**20
+_BYTES_A_SENTENCE = 400  # Python's own, for a record of five strings
+
+Promise = Callable[[csr_array, NDArray[np.bool_]], Scores]
+"""From sentences' features, and whether each is in the first person, to how likely each is to be a hit."""
+
+
+def sizes_of(sentences: list[Sentence]) -> NDArray[np.int64]:
+    """Roughly the bytes that each takes in the pool, where a text's features weigh five times the text."""
+    characters = [6 * len(each.text) + len(each.pre) + len(each.post) for each in sentences]
+    return np.array(characters, np.int64) + _BYTES_A_SENTENCE
+
+
+@dataclass(slots=True)
+class _Block:
+    """Blocks are thinned one by one, so that the pool is never copied whole."""
+
+    sentences: list[Sentence]
+    files: list[File]
+    features: csr_array
+    first_person: NDArray[np.bool_]
+    sizes: NDArray[np.int64]
+
+    def keep(self, mask: NDArray[np.bool_]) -> None:
+        kept = mask.tolist()
+        self.sentences, self.files = list(compress(self.sentences, kept)), list(compress(self.files, kept))
+        self.features, self.first_person = self.features[mask], self.first_person[mask]
+        self.sizes = self.sizes[mask]
+
+
+class Pool:
+    def __init__(self) -> None:
+        self._blocks: list[_Block] = []
+
+    def __bool__(self) -> bool:
+        return bool(self._blocks)
+
+    def add(self, batch: Batch, features: csr_array) -> None:
+        first_person = np.array([is_first_person(each.text) for each in batch.sentences])
+        self._blocks.append(
+            _Block(batch.sentences, batch.files, features, first_person, sizes_of(batch.sentences))
+        )
+
+    def draw(self, count: int, promise: Promise) -> list[tuple[Sentence, File]]:
+        """Take out the most promising, best first."""
+        blocks = self._blocks
+        order = np.argsort(-np.concatenate([promise(each.features, each.first_person) for each in blocks]))
+        best, rest = order[:count], order[count:]
+        starts = np.cumsum([0, *(len(each.sentences) for each in blocks)])
+        drawn = list(self._at(best, starts))
+        staying = np.zeros(len(order), bool)
+        staying[rest] = np.concatenate([each.sizes for each in blocks])[rest].cumsum() <= POOL_BYTES
+        for block, mask in zip(blocks, np.split(staying, starts[1:-1]), strict=True):
+            block.keep(mask)
+        self._blocks = [each for each in blocks if each.sentences]
+        return drawn
+
+    def _at(self, rows: NDArray[np.intp], starts: NDArray[np.intp]) -> Iterator[tuple[Sentence, File]]:
+        numbers = np.searchsorted(starts, rows, side="right") - 1
+        for number, row in zip(numbers.tolist(), (rows - starts[numbers]).tolist(), strict=True):
+            yield self._blocks[number].sentences[row], self._blocks[number].files[row]

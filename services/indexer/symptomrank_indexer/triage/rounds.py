@@ -1,0 +1,158 @@
+"""Rounds of guessing and embedding. What one round embeds teaches the guesses of the next.
+
+Nothing is saved but the sentences. A run that follows a stop picks much the same ones, and finds them stored.
+"""
+
+import random
+from collections.abc import Iterable, Iterator, Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import csr_array
+
+from symptomrank.folder import BACKGROUND_SIZE
+from symptomrank.ledger.corpus import forgotten_writers
+from symptomrank.limits import RANKING_DEPTH
+from symptomrank.ranking.first_stage import FirstStage
+from symptomrank.records import Columns, Scores, Sentence
+from symptomrank.text import digest
+from symptomrank.workspace import Workspace
+from symptomrank_indexer.embedding import Embedder
+from symptomrank_indexer.files import File
+from symptomrank_indexer.ingest import Ingest
+from symptomrank_indexer.reading import BATCH_SENTENCES, Batch, batches
+from symptomrank_indexer.triage.guesser import Guesser
+from symptomrank_indexer.triage.pool import Pool, Promise, sizes_of
+
+_STRETCH_BYTES = 200 * 2**20
+"""How much is read between two rounds."""
+_BLOCK_SENTENCES = 32_768
+_SHARE_WHILE_READING = 0.015
+_LAST_ROUNDS = [round(8 * RANKING_DEPTH * 1.25**number) for number in range(8)]
+"""Once all is read. Their sizes follow the ranking's depth, not the size of the corpus."""
+_TEXTS_FOR_WORDS = 60_000
+_LEAST_DEPTH = 20
+
+
+class Triage:
+    def __init__(self, workspace: Workspace, ingest: Ingest, embedder: Embedder) -> None:
+        self._folder, self._fits = workspace.folder, workspace.ranker.fits
+        self._ingest, self._embedder = ingest, embedder
+        self._pool = Pool()
+        self._lowest: dict[int, tuple[Sentence, File]] = {}
+        self._read, self._share = 0, 0.0
+
+    @property
+    def expected(self) -> float:
+        """How many sentences the files hold: an estimate until they are read."""
+        return self._read / self._share if self._share else self._read
+
+    @staticmethod
+    def plan(sentences: float) -> float:
+        """About how many of so many sentences it embeds."""
+        return min(sentences, 2 * BACKGROUND_SIZE + _SHARE_WHILE_READING * sentences + sum(_LAST_ROUNDS))
+
+    def take(self, files: Sequence[File], columns: Columns) -> Iterator[Batch]:
+        """Yields each batch once it is stored. The files stay unfinished."""
+        # Shuffled, so that what is read so far stands for the rest.
+        stream = batches(random.Random(0).sample(files, len(files)), columns)
+        stretch = self._stretch(stream)
+        yield from self._store_sample()
+        if not stretch or not self._folder.background().sentences:
+            return
+        self._fit_heads()
+        self._guesser = self._new_guesser(stretch)
+        yield from self._store_and_learn(self._rounds_while_reading(stretch, stream))
+        # With the whole corpus's sample stored, the heads are those of the finished index.
+        yield from self._store_sample()
+        self._fit_heads()
+        yield from self._store_and_learn(batch for size in _LAST_ROUNDS for batch in self._round(size))
+
+    def _stretch(self, stream: Iterator[Batch]) -> list[Batch]:
+        """The next sentences, in a few large blocks."""
+        blocks: list[Batch] = []
+        size = 0
+        for batch in stream:
+            self._read, self._share = self._read + len(batch.sentences), batch.share
+            if not batch.sentences:
+                continue
+            self._note_lowest(batch)
+            if not blocks or len(blocks[-1].sentences) >= _BLOCK_SENTENCES:
+                blocks.append(Batch())
+            blocks[-1].sentences += batch.sentences
+            blocks[-1].files += batch.files
+            if (size := size + sizes_of(batch.sentences).sum()) >= _STRETCH_BYTES:
+                break
+        return blocks
+
+    def _note_lowest(self, batch: Batch) -> None:
+        lowest = self._lowest
+        bound = max(lowest) if len(lowest) == BACKGROUND_SIZE else 2**63
+        with self._folder.db.read() as connection:
+            forgotten = forgotten_writers(connection)
+        for sentence, file in zip(batch.sentences, batch.files, strict=True):
+            if (point := digest(sentence.id)) < bound and sentence.writer not in forgotten:
+                lowest.setdefault(point, (sentence, file))
+        for point in sorted(lowest)[BACKGROUND_SIZE:]:
+            del lowest[point]
+
+    def _store_sample(self) -> Iterator[Batch]:
+        return self._ingest.take(self._batched(list(self._lowest.values())), picked=True)
+
+    def _fit_heads(self) -> None:
+        self._heads = self._fits.get("head", self._folder.questionnaire.symptoms)
+        self._sample = self._folder.background()
+
+    def _new_guesser(self, stretch: list[Batch]) -> Guesser:
+        texts = [sentence.text for block in stretch for sentence in block.sentences]
+        texts = texts[:: 1 + len(texts) // _TEXTS_FOR_WORDS]
+        texts += [text for symptom in self._folder.questionnaire.symptoms for text in symptom.examples]
+        return Guesser(texts, lambda words: self._embedder.submit(words).result())
+
+    def _rounds_while_reading(self, stretch: list[Batch], stream: Iterator[Batch]) -> Iterator[Batch]:
+        while stretch:
+            read = sum(len(block.sentences) for block in stretch)
+            while stretch:
+                block = stretch.pop()
+                self._pool.add(block, self._guesser.features([each.text for each in block.sentences]))
+            yield from self._round(round(_SHARE_WHILE_READING * read))
+            stretch = self._stretch(stream)
+
+    def _round(self, size: int) -> Iterator[Batch]:
+        if self._pool:
+            yield from self._batched(self._pool.draw(size, self._promise()))
+
+    def _promise(self) -> Promise:
+        """How near a sentence is guessed to come to the nearest cut-off, in that symptom's own spread."""
+        stage, sample = FirstStage(self._folder, exact=True), self._sample
+        heads = stage.fed_back(self._heads, round(self.expected))
+        depth = max(_LEAST_DEPTH, round(RANKING_DEPTH * self._share))
+        tops = stage.matches(heads, depth)
+        cut_offs = np.array(
+            [top[-1].score - head.bias for top, head in zip(tops, heads, strict=True)], np.float32
+        )
+        vectors = np.array([head.vector for head in heads], np.float32)
+        priors = np.array([head.prior for head in heads], np.float32)
+        spreads = (sample.vectors @ vectors.T).std(axis=0).clip(min=1e-6)
+        guess = self._guesser.fit(vectors, [each.text for each in sample.sentences], sample.vectors)
+
+        def promise(features: csr_array, first_person: NDArray[np.bool_]) -> Scores:
+            gaps: Scores = (guess(features) + np.outer(first_person, priors) - cut_offs) / spreads
+            return gaps.max(axis=1)
+
+        return promise
+
+    def _store_and_learn(self, picks: Iterable[Batch]) -> Iterator[Batch]:
+        for batch in self._ingest.take(picks, picked=True):
+            if points := self._folder.points([digest(each.id) for each in batch.sentences], vectors=True):
+                vectors = np.array([point.vector for point in points], np.float32)
+                self._guesser.teach([point.payload["text"] for point in points], vectors)
+            yield batch
+
+    @staticmethod
+    def _batched(pairs: list[tuple[Sentence, File]]) -> Iterator[Batch]:
+        # Half the usual size: the batches that are still on their way can't teach the next round.
+        size = BATCH_SENTENCES // 2
+        for start in range(0, len(pairs), size):
+            part = pairs[start : start + size]
+            yield Batch([sentence for sentence, _ in part], [file for _, file in part])
