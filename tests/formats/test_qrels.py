@@ -43,6 +43,8 @@ def test_other_orders_names_and_labels_are_read(content):
         ("1 0 a_0_0 maybe\n1 0 b_0_0 1\n", "line 1: the label"),
         ("1 0 a_0_0\n1 0 b_0_0 1\n", "line 1: the label"),
         ("Q1 0 a_0_0 1\n1 0 b_0_0 1\n", "line 1: the symptom"),
+        ("#N/A 0 a 1\n1 0 b 1\n", "line 1: the symptom"),
+        ("about 1\t0\ta_0_0\t1\n1\t0\tb_0_0\t1\n", "line 1: the row has 5 cells"),
         ("1 0 a_0_0 1\n1 0 b_0_0 0.5\n", "line 2: the label"),
         ("query,doc_id,relevant\n1,a_0_0,\n", "line 2: the label"),
         ("query,doc_id,relevant\n1,a 0,1\n", "line 2: the sentence id"),

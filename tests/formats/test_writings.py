@@ -99,6 +99,13 @@ def test_the_file_names_the_writer_where_no_column_does(read):
     assert told(read("Ann Lee.csv", "text\nI cry, often.\n")) == [("Ann Lee", "I cry, often.")]
 
 
+def test_a_writer_has_one_name_however_a_tool_spelled_it(read):
+    assert read("a.csv", "writer,id,text\n12.0,7.0,I cry.\n") == read(
+        "a.csv", "writer,id,text\n12,7,I cry.\n"
+    )
+    assert told(read("Zoe\u0308.txt", "I cry.")) == [("Zo\xeb", "I cry.")]
+
+
 def test_rows_with_a_docno_keep_their_id_and_are_not_split(read):
     content = "docno,pre,text,post\ns_1_2_3,a,I cry. A lot.,b\n"
     assert read("a.csv", content) == [Sentence("s_1_2_3", "I cry. A lot.", "s_1", "a", "b")]

@@ -38,9 +38,14 @@ def missing(role: str, columns: Mapping[str, str]) -> str:
 
 
 def row_sentences(row: Mapping[str, str], origin: Origin) -> Iterator[Sentence]:
-    text, writer = row.get("text") or row.get("selftext", ""), row.get("writer", "")
+    text, writer = row.get("text") or row.get("selftext", ""), _whole(row.get("writer", ""))
     if "docno" in row:
         yield ready_sentence(row["docno"], text, row.get("pre", ""), row.get("post", ""), writer)
     else:
         writer = tidy(writer) or origin.writer
-        yield from with_context(sentences_of(writer, text, row.get("title", ""), row.get("id", "")))
+        yield from with_context(sentences_of(writer, text, row.get("title", ""), _whole(row.get("id", ""))))
+
+
+def _whole(name: str) -> str:
+    """pandas writes 12 as 12.0 in a column that has a gap."""
+    return name[:-2] if name.endswith(".0") and name[:-2].isdecimal() else name

@@ -11,8 +11,10 @@ _FORMULA = re.compile(r"[\s']*[=+@-]")
 def format_csv(header: Sequence[str], rows: Iterable[Iterable[object]], quote_all_text: bool = True) -> str:
     out = io.StringIO()
     csv.writer(out, lineterminator="\n").writerow(map(_guarded, header))
-    quoting = csv.QUOTE_NONNUMERIC if quote_all_text else csv.QUOTE_MINIMAL
-    csv.writer(out, lineterminator="\n", quoting=quoting).writerows(map(_guarded, row) for row in rows)
+    writer = csv.writer(
+        out, lineterminator="\n", quoting=csv.QUOTE_NONNUMERIC if quote_all_text else csv.QUOTE_MINIMAL
+    )
+    writer.writerows(map(_guarded, row) for row in rows)
     return out.getvalue()
 
 

@@ -85,9 +85,10 @@ class Table:
             ):
                 continue
             if len(cells) < least or any(map(str.strip, cells[layout.width :])):
+                found = f"{len(cells)} cells" if cells[1:] else "1 cell"
                 raise self._source.error(
                     number,
-                    f"the row has {len(cells)} cell{'s' * (len(cells) > 1)}, but line {layout.line} has {layout.width}. "
+                    f"the row has {found}, but line {layout.line} has {layout.width}. "
                     "A cell that holds the separator or a line break needs quotes around it.",
                 )
             yield number, {role: cells[place] for role, place in layout.places.items()}

@@ -50,9 +50,9 @@ def _cells(line: str) -> tuple[str, list[str]]:
 def _is_data(line: str) -> bool:
     """Whether a line above the rows is one of them, even a faulty one, and not a title to pass over."""
     cells = _cells(line)[1]
-    if len(cells) < 3 or line.startswith("#"):
+    if len(cells) < 3 or line.startswith("# "):
         return False
-    if cells[1].upper() in ("0", "Q0") or any(map(_ERISK_ID.fullmatch, cells[1:3])):
+    if cells[1].upper() in ("0", "Q0") or any(map(_ERISK_ID.fullmatch, cells[1:])):
         return True
     # A title may begin with a year, but its second word is seldom a number, or followed by a label.
     return cells[0].isdecimal() and bool(_LABEL.fullmatch(cells[1]) or _LABEL.fullmatch(cells[2]))

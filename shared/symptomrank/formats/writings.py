@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
+from unicodedata import normalize
 from urllib.parse import quote
 
 from symptomrank.formats.cleaning import decode_entities, tidy
@@ -62,4 +63,5 @@ def _clean(text: str) -> str:
 def _checked(writer: str) -> str:
     if len(writer) > NAME_CHARACTERS:
         raise ValueError(f"a writer's name is longer than the limit of {NAME_CHARACTERS:,} characters.")
-    return writer and tidy(writer)
+    # macOS spells the accents of a file's name apart, and `forget` must match the name as it is typed.
+    return writer and normalize("NFC", tidy(writer))
