@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from symptomrank.records import Judgment, Scores, Sentence, Symptom, Vectors
+from symptomrank.text import is_first_person
 
 RECIPE = "logistic-1"
 """Names the constants and the maths below. Change it with them, so that kept fits are made again."""
@@ -35,6 +36,9 @@ class Design:
 
     sentences: list[Sentence]
     vectors: Vectors
+    first_person: NDArray[np.bool_]
+    labelled: int
+    """The rows from here on are the corpus's."""
     judged: dict[int, dict[int, bool]]
     """By symptom, then by row: whether it is relevant."""
     written: dict[int, dict[int, bool]]
@@ -45,7 +49,7 @@ def design(
     symptoms: Sequence[Symptom],
     judgments: Sequence[Judgment],
     background_sentences: Sequence[Sentence],
-    background_vectors: Vectors,
+    background_vectors: Vectors | None,
     embed: Callable[[Sequence[Sentence]], Vectors],
 ) -> Design:
     rows: dict[str, int] = {}
@@ -64,9 +68,14 @@ def design(
         each.id: {row(Sentence("", text)): text in each.examples for text in each.examples + each.near_misses}
         for each in symptoms
     }
-    labelled = embed(list(sentences))
+    labelled = len(sentences)
     unseen = [n for n, each in enumerate(background_sentences) if len(sentences) == row(each)]
-    return Design(sentences, np.vstack([labelled, background_vectors[unseen]]), judged, written)
+    if background_vectors is None:
+        vectors = embed(sentences)
+    else:
+        vectors = np.vstack([embed(sentences[:labelled]), background_vectors[unseen]])
+    first_person = np.array([is_first_person(text) for text in rows])
+    return Design(sentences, vectors, first_person, labelled, judged, written)
 
 
 def targets(design: Design, symptom: Symptom) -> tuple[NDArray[np.bool_], Vectors]:
@@ -86,6 +95,13 @@ def fit_head(design: Design, symptom: Symptom) -> Head:
     model = LogisticRegression(C=_C, max_iter=300).fit(design.vectors, labels, sample_weight=weights)
     feedback = _FEEDBACK * _unjudged(design, symptom)
     return Head(model.coef_[0].astype(np.float32), float(model.intercept_[0]), _PRIOR, feedback)
+
+
+def logits(heads: Sequence[Head], vectors: Vectors, texts: Sequence[str]) -> Vectors:
+    """A row for each text, and a column for each head."""
+    weights, biases, priors, _ = zip(*heads, strict=True)
+    scores = vectors @ np.array(weights, np.float64).T + biases
+    return (scores + np.outer([is_first_person(text) for text in texts], priors)).astype(np.float32)
 
 
 def feedback_depth(corpus_size: int) -> int:

@@ -1,0 +1,100 @@
+"""Gradient descent on an encoder and its heads together, started from the linear heads."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from symptomrank.encoders.batches import padded_batches
+from symptomrank.encoders.sentence_transformer import has_gpu
+from symptomrank.errors import InputError
+from symptomrank.learning.heads import Design, Head, fit_head, targets
+from symptomrank.records import Progress, Symptom, Vectors
+
+RECIPE = "adamw-1"
+
+_ENCODER_RATE, _HEAD_RATE = 1e-4, 3e-3
+_WARM_UP = 0.1
+_BATCH_TOKENS = 640
+_SORTED_AT_ONCE = 512
+_FEWEST_EPOCHS, _MOST_EPOCHS, _ROWS_TO_SEE = 2, 3, 60_000
+
+
+def fast_precision() -> str:
+    from symptomrank.encoders.processor import float_type
+
+    return "bf16" if not has_gpu() and float_type("bf16") == "bf16" else "fp32"
+
+
+def descend(
+    model: Any, design: Design, symptoms: Sequence[Symptom], seed: int, progress: Progress
+) -> tuple[dict[str, Vectors], list[Head]]:
+    """Changes the sentence-transformers model in place. Returns the weights that changed, and the heads."""
+    import torch
+    from sentence_transformers.util import batch_to_device
+    from torch.nn.functional import binary_cross_entropy_with_logits, normalize
+
+    def tensor(values: Any) -> Any:
+        return torch.tensor(np.array(values, np.float32), device=model.device)
+
+    start = [fit_head(design, symptom) for symptom in symptoms]
+    labels, weights = (tensor(each).T for each in zip(*(targets(design, s) for s in symptoms), strict=True))
+    priors = tensor(np.outer(design.first_person - 1.0, [head.prior for head in start]))
+    vectors, biases = tensor([head.vector for head in start]), tensor([head.bias for head in start])
+    # Who is speaking is the same question for every symptom, so all of them teach this one vector.
+    common = torch.zeros_like(vectors[0])
+    own = [each.requires_grad_() for each in (vectors, biases, common)]
+
+    model.eval()  # Without dropout a step is quicker, and the order of the rows is all that is random.
+    for module in model.modules():
+        if isinstance(module, torch.nn.Embedding):
+            module.requires_grad_(False)
+    trained = {name: value for name, value in model.named_parameters() if value.requires_grad}
+    optimizer = torch.optim.AdamW(
+        [{"params": trained.values(), "lr": _ENCODER_RATE}, {"params": own, "lr": _HEAD_RATE}], fused=True
+    )
+    texts = [sentence.text for sentence in design.sentences]
+    pieces = model.tokenizer(texts, truncation=True, max_length=model.max_seq_length)["input_ids"]
+    batches = _batches([len(each) for each in pieces], design.labelled, seed)
+    schedule = torch.optim.lr_scheduler.LambdaLR(
+        optimizer, lambda step: min((step + 1) / (_WARM_UP * len(batches) + 1), 1 - step / len(batches))
+    )
+    for step, rows in enumerate(batches):
+        progress("Fine-tuning", step, len(batches))
+        features = batch_to_device(model.preprocess([texts[row] for row in rows]), model.device)
+        with torch.autocast("cpu", torch.bfloat16, enabled=fast_precision() == "bf16"):
+            embedded = model(features)["sentence_embedding"]
+        logits = normalize(embedded.float()) @ (vectors + common).T + biases + priors[rows]
+        binary_cross_entropy_with_logits(logits, labels[rows], weights[rows], reduction="sum").backward()
+        optimizer.step()
+        optimizer.zero_grad()
+        schedule.step()
+    progress("Fine-tuning", len(batches), len(batches))
+
+    final = (vectors + common).detach().cpu().numpy()
+    if not np.isfinite(final).all():
+        raise InputError("Fine-tuning diverged. Set SYMPTOMRANK_TUNE_MODEL to another model.")
+    heads = [
+        Head(vector, bias - head.prior, head.prior, 0.0)
+        for vector, bias, head in zip(final, biases.tolist(), start, strict=True)
+    ]
+    return {name: value.detach().cpu().numpy() for name, value in trained.items()}, heads
+
+
+def _batches(lengths: Sequence[int], labelled: int, seed: int) -> list[list[int]]:
+    """Rows of like length, in a random order.
+
+    The corpus's rows come once in all: some of them are relevant, and a second look would learn by heart that
+    they are not.
+    """
+    random = np.random.default_rng(seed)
+    epochs = min(max(_FEWEST_EPOCHS, _ROWS_TO_SEE // labelled), _MOST_EPOCHS)
+    batches = []
+    for share in np.array_split(random.permutation(np.arange(labelled, len(lengths))), epochs):
+        rows, epoch = random.permutation(np.r_[np.arange(labelled), share]), []
+        for part in np.array_split(rows, -(-len(rows) // _SORTED_AT_ONCE)):
+            epoch += [
+                part[at].tolist() for at in padded_batches([lengths[row] for row in part], _BATCH_TOKENS)
+            ]
+        batches += [epoch[at] for at in random.permutation(len(epoch))]
+    return batches
