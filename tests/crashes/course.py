@@ -95,7 +95,7 @@ def run_course(home: Path, size: int) -> dict[str, Step]:
 def _versions(size: int) -> tuple[dict[str, dict[str, str]], dict[str, dict[str, str]]]:
     """By file. Texts repeat, so that the time goes to storing and not to embedding."""
     rng = random.Random(0)
-    texts = list(spliced([sentence.text for sentence in read_sentences(SAMPLE)], size // 10))
+    texts = list(spliced([sentence.text for sentence in read_sentences(SAMPLE / "sample.trec")], size // 10))
 
     def sentences(writer: int, numbers: range) -> dict[str, str]:
         return {f"w{writer}_0_{number}": rng.choice(texts) for number in numbers}

@@ -21,6 +21,7 @@ from tests.store.points import files_with
 ROOT = Path(__file__).parents[2]
 KILLS = ("kill -9 of the command", "kill -9 of the host", "kill -9 of both", "Ctrl-C")
 FULL_DISK = "a full disk"
+Strike = Callable[[subprocess.Popen, Path], bool]
 OWN_MOUNTS = ["unshare", "--map-root-user", "--mount"]
 
 
@@ -31,7 +32,7 @@ def trial(step: Step, fault: str, seed: int) -> int:
         with TemporaryDirectory() as mount:
             job = pickle.dumps((step, seed, Path(mount)))
             return int(subprocess.check_output(command, input=job, cwd=ROOT))
-    return _trial(step, seed, None, partial(_kill, fault))
+    return _trial(step, seed, None, partial(_kill, fault), may_finish=fault == "kill -9 of the host")
 
 
 def can_fill_a_disk() -> bool:
@@ -60,8 +61,8 @@ def started(arguments: list, data: Path, **env: str) -> Iterator[subprocess.Pope
             process.kill()
 
 
-def _trial(step: Step, seed: int, disk: Path | None, strike: Callable[[subprocess.Popen, Path], bool]) -> int:
-    """The moment is counted from the start of the host. If the command ends before it, it is halved."""
+def _trial(step: Step, seed: int, disk: Path | None, strike: Strike, may_finish: bool = False) -> int:
+    """The moment is counted from the start of the host. If it comes too late to matter, it is halved."""
     delay = random.Random(seed).random() * step.seconds
     for halvings in range(12):
         with TemporaryDirectory(dir=disk) as home:
@@ -80,7 +81,8 @@ def _trial(step: Step, seed: int, disk: Path | None, strike: Callable[[subproces
             if struck:
                 (Path(home) / "ballast").unlink(missing_ok=True)
                 _check_recovery(step, data, finished=process.returncode == 0)
-                return process.returncode
+                if process.returncode or may_finish:
+                    return process.returncode
     raise AssertionError("The command always ended before the fault.")
 
 

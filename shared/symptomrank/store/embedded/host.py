@@ -92,6 +92,8 @@ def main() -> None:
             fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
         except BlockingIOError:
             return
+        # A rebuild's worker shares the lock, so that no new host starts while one that we left still runs.
+        os.set_inheritable(lock.fileno(), True)
         host = Host(folder)
         # The client that started us reads our errors to their end: this tells it that we listen.
         os.dup2(sys.stdout.fileno(), sys.stderr.fileno())

@@ -12,6 +12,7 @@ import sys
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
+from select import select
 
 import qdrant_edge as edge
 
@@ -26,7 +27,7 @@ def build_twin(path: Path, graph_dimension: int | None, abandoned: Callable[[], 
     try:
         shutil.copytree(path, twin, copy_function=_link_or_copy)
         command = [sys.executable, "-P", "-m", __name__, str(twin), str(graph_dimension or 0)]
-        with subprocess.Popen(command, stdin=subprocess.PIPE) as worker:
+        with subprocess.Popen(command, stdin=subprocess.PIPE, close_fds=False) as worker:
             try:
                 while worker.returncode is None and not abandoned():
                     require_space(path)
@@ -70,6 +71,8 @@ def _optimize(twin: str, graph_dimension: int) -> None:
     # No thread can watch the host while the engine holds the GIL. SIGIO ends us when its pipe closes.
     fcntl.fcntl(sys.stdin, fcntl.F_SETOWN, os.getpid())
     fcntl.fcntl(sys.stdin, fcntl.F_SETFL, os.O_ASYNC)
+    if select([sys.stdin], [], [], 0)[0]:
+        sys.exit(1)
     shard = edge.EdgeShard.load(twin, graph_config(graph_dimension) if graph_dimension else None)
     shard.optimize()
     shard.flush()  # Only this drops the old segments.
