@@ -23,6 +23,8 @@ def choose_encoder(model: str | None, precision: str | None) -> EncoderSpec:
         return EncoderSpec(MINILM, precision, MINILM_DIMENSION, scales_name() if precision == "int8" else "")
     if precision == "int8":
         raise InputError(f"Only {MINILM} runs in int8. Leave the precision unset.")
+    if (folder := Path(model).expanduser()).is_dir():
+        model = str(folder.absolute())  # The data folder remembers it, and commands run from anywhere.
     return EncoderSpec(model, precision or "fp32", SentenceTransformerEncoder(model).dimension)
 
 

@@ -3,7 +3,9 @@
 import os
 import shutil
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from importlib.util import find_spec
+from pathlib import Path
 from threading import Lock
 from typing import Any
 
@@ -43,17 +45,28 @@ def load_model(name: str, kind: str = "SentenceTransformer", **options: Any) -> 
 
     transformers.logging.disable_progress_bar()
     load: Callable[..., Any] = getattr(sentence_transformers, kind)
-    try:
+    with suppress(OSError, ValueError):
         return load(name, local_files_only=True, **options)
-    except (OSError, ValueError):
-        pass
     try:
         return load(name, **options)
     except (OSError, ValueError) as error:
+        if Path(name).is_absolute() or Path(name).exists() or _refused(error):
+            raise NotReadyError(
+                f"{name} is neither a model's folder nor a model that the hub will give. "
+                "Check the name, set HF_TOKEN if the model is gated, or give the folder that holds it."
+            ) from error
         raise UnavailableError(
-            f"The model {name} can't be loaded ({type(error).__name__}). "
-            "Check its name and the network, or give the folder that holds it."
+            f"{name} is not in the cache, and can't be downloaded. "
+            "Connect to the network once, or give the folder that holds it."
         ) from error
+
+
+def _refused(error: BaseException | None) -> bool:
+    """Whether the hub said no. transformers wraps that, and a lost connection, in the same OSError."""
+    if error is None:
+        return False
+    status = getattr(getattr(error, "response", None), "status_code", None)
+    return status in (401, 403, 404) or _refused(error.__cause__ or error.__context__)
 
 
 class SentenceTransformerEncoder:

@@ -1,0 +1,56 @@
+from copy import deepcopy
+
+import numpy as np
+import pytest
+
+from symptomrank.encoders import MINILM, choose_encoder, load_encoder
+from symptomrank.encoders.sentence_transformer import has_gpu
+from symptomrank.errors import InputError, NotReadyError
+
+
+@pytest.fixture(scope="module")
+def cls_model(reference, tmp_path_factory):
+    """One layer of MiniLM that pools by CLS, as bge does, and leaves its vectors unnormalised."""
+    from sentence_transformers import SentenceTransformer
+    from sentence_transformers.sentence_transformer.modules import Pooling
+
+    transformer, folder = deepcopy(reference[0]), tmp_path_factory.mktemp("cls")
+    bert = transformer.auto_model
+    bert.encoder.layer, bert.config.num_hidden_layers = bert.encoder.layer[:1], 1
+    model = SentenceTransformer(modules=[transformer, Pooling(384, "cls")], device="cpu")
+    model.save(str(folder), create_model_card=False)
+    return model, folder
+
+
+def test_another_model_keeps_its_own_pooling_and_gives_unit_vectors(cls_model, texts):
+    model, folder = cls_model
+    spec = choose_encoder(str(folder), "fp32")
+    encoder = load_encoder(spec)
+    assert spec.dimension == 384
+    assert np.allclose(encoder.encode(texts), model.encode(texts, normalize_embeddings=True), atol=1e-5)
+    assert encoder.encode([]).shape == (0, 384)
+
+
+def test_a_models_folder_is_found_from_anywhere(cls_model, monkeypatch):
+    _, folder = cls_model
+    monkeypatch.chdir(folder.parent)
+    assert choose_encoder(folder.name, "fp32").model == str(folder)
+
+
+def test_only_the_default_model_runs_in_int8():
+    with pytest.raises(InputError, match="int8"):
+        choose_encoder("intfloat/e5-small-v2", "int8")
+
+
+@pytest.mark.usefixtures("reference")
+def test_a_folder_with_no_model_is_named(tmp_path):
+    with pytest.raises(NotReadyError, match=tmp_path.name):
+        choose_encoder(str(tmp_path), None)
+
+
+@pytest.mark.skipif(not has_gpu(), reason="needs a CUDA GPU")
+def test_a_gpu_is_used_in_half_precision(texts, expected):
+    spec = choose_encoder(MINILM, None)
+    encoder = load_encoder(spec)
+    assert (spec.precision, encoder.model.device.type) == ("fp16", "cuda")
+    assert (encoder.encode(texts) * expected).sum(axis=1).min() >= 0.999
