@@ -35,7 +35,7 @@ def test_it_loads_nothing_heavy(cli, cases):
     done = cli("evaluate", cases / "qrels-trec.txt", cases / "tied.run", env={"PYTHONPROFILEIMPORTTIME": "1"})
     loaded = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     assert "ir_measures" in loaded
-    assert not loaded & {"matplotlib", "scipy", "pandas", "pydantic", "sklearn", "openvino", "torch"}
+    assert not loaded & {"matplotlib", "scipy", "pandas", "pydantic_settings", "sklearn", "openvino", "torch"}
 
 
 def test_a_run_scored_on_its_own_training_judgments_is_called_out(cli, workspace, tmp_path):

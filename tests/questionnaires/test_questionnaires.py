@@ -78,7 +78,7 @@ def test_the_way_a_file_is_saved_changes_nothing(load, content):
         (OWN.rpartition("    description")[0], "line 10: item 2: no examples and no description"),
         (OWN.replace("Baking", "Café").encode("cp1252"), "line 11: not UTF-8"),
         (OWN.replace("- no", "- &a no\n      - *a"), "line 8: .*alias"),
-        ("[" * 100_000, "line 1: .*nested"),
+        ("- " * 100_000, "line 1: .*nested"),
     ],
     ids=lambda value: value if str(value).startswith("line") else "",
 )
