@@ -13,6 +13,8 @@ from symptomrank.records import Vectors
 from symptomrank.store.protocol import Payload, Point, Query
 
 _POINTS = 1000
+# The embedded engine answers one call at a time, and a batch costs nearly the sum of its queries.
+_QUERIES = 7
 # A server takes 32 MB a request. In JSON a character needs 6 bytes at most, and a number about 24.
 _BYTES = 24_000_000
 _LARGEST_NUMBER = float(np.finfo(np.float16).max)
@@ -49,7 +51,9 @@ def query_batches(queries: Sequence[Query], dimension: int) -> Iterator[dict[int
     for position, (_, limit, first_person) in enumerate(queries):
         query = Query(matrix[position], int(limit), first_person)
         alike.setdefault((limit, first_person), {})[position] = query
-    yield from alike.values()
+    for group in alike.values():
+        members = list(group.items())
+        yield from (dict(members[start : start + _QUERIES]) for start in range(0, len(members), _QUERIES))
 
 
 def in_order(ids: Sequence[int], points: Iterable[Point]) -> list[Point]:

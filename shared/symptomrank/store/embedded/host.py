@@ -55,7 +55,9 @@ class Host:
     def _answer(self, client: Connection, collection: str | None, method: str, arguments: Any) -> object:
         try:
             if collection is None:
-                return self._flush() if method == "flush" else None
+                if method == "flush":
+                    self._flush()
+                return None
             if method == "rewrite":
                 # A client that waits sends nothing, so anything to read means that it has gone.
                 arguments = (*arguments, client.poll)

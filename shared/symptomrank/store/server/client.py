@@ -37,7 +37,7 @@ class ServerStore:
         self, collection: Collection, ids: Sequence[int], vectors: Vectors, payloads: Sequence[Payload]
     ) -> None:
         for some_ids, matrix, some_payloads in point_batches(ids, vectors, payloads, self._dimension):
-            batch = models.Batch(ids=[*some_ids], vectors=matrix.tolist(), payloads=some_payloads)
+            batch = models.Batch(ids=[*some_ids], vectors=matrix.tolist(), payloads=[*some_payloads])
             self._remote.write(methodcaller("upsert", NAMES[collection], batch))
 
     def delete(self, collection: Collection, ids: Sequence[int]) -> None:

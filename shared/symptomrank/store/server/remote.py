@@ -57,11 +57,11 @@ class Remote(NamedTuple):
         return cls(f"Qdrant at {parts.scheme}://{parts.netloc}", *clients)
 
     def read(self, call: Callable[[QdrantClient], T]) -> T:
-        return _retrying(_READ_PATIENCE_SECONDS)(self._once, call, self.client)
+        return self._retried(call, _READ_PATIENCE_SECONDS)
 
     def write(self, call: Callable[[QdrantClient], T]) -> T:
         """The call must be safe to repeat: one whose answer was lost may have been applied."""
-        return _retrying(_WRITE_PATIENCE_SECONDS)(self._once, call, self.client)
+        return self._retried(call, _WRITE_PATIENCE_SECONDS)
 
     def probe(self, call: Callable[[QdrantClient], T]) -> T:
         return self._once(call, self.impatient_client)
@@ -69,6 +69,15 @@ class Remote(NamedTuple):
     def close(self) -> None:
         self.client.close()
         self.impatient_client.close()
+
+    def _retried(self, call: Callable[[QdrantClient], T], seconds: float) -> T:
+        retrying = Retrying(
+            retry=retry_if_exception_type(_PassingError),
+            wait=wait_exponential(0.1, max=2),
+            stop=stop_after_delay(seconds),
+            reraise=True,
+        )
+        return retrying(lambda: self._once(call, self.client))
 
     def _once(self, call: Callable[[QdrantClient], T], client: QdrantClient) -> T:
         # The server's own message is left out, since it can quote the request.
@@ -94,12 +103,3 @@ class Remote(NamedTuple):
             return UnavailableError(f"{self.name} lacks our collections. Check the address, or restore them.")
         kind = _PassingError if status in (408, 409, 429) or status >= 500 else UnavailableError
         return kind(f"{self.name} answered with status {status}. Its log says why.")
-
-
-def _retrying(seconds: float) -> Retrying:
-    return Retrying(
-        retry=retry_if_exception_type(_PassingError),
-        wait=wait_exponential(0.1, max=2),
-        stop=stop_after_delay(seconds),
-        reraise=True,
-    )
