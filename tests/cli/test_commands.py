@@ -18,8 +18,8 @@ def test_index_takes_the_good_files_and_fails_for_the_bad(cli, cases, empty):
     assert (result.returncode, result.stdout) == (1, "")
     assert "cut-short.trec, line 5" in result.stderr and "1 empty sentence" in result.stderr
     assert "Traceback" not in result.stderr
-    expected = {each["id"]: each["text"] for each in json.loads((cases / "dirty.expected.json").read_text())}
-    assert expected.items() <= held(empty).items()
+    expected = json.loads((cases / "dirty.expected.json").read_text())
+    assert {id: each["text"] for id, each in expected.items()}.items() <= held(empty).items()
     status = json.loads(cli("status", "--json", data=empty.folder.path).stdout)
     assert (status["sentences"], status["failed_files"]) == (len(held(empty)), 1)
     assert "cut-short.trec" in cli("status", data=empty.folder.path).stdout

@@ -33,7 +33,7 @@ def test_ties_break_by_id_also_at_the_cut_off(empty, tmp_path):
 def test_the_default_ranks_a_small_corpus_whole_with_the_topic_on_top(workspace):
     (head,) = workspace.ranker.fits.get("head", [workspace.questionnaire.find(16)])
     assert head.prior > 0
-    ranking = workspace.rank("changes-in-sleeping-pattern")
+    ranking = workspace.rank("sleep")
     assert sorted(ids(ranking)) == sorted(each.id for each in workspace.folder.background().sentences)
     assert (
         sum(any(word in hit.sentence.text for word in ("sle", "wak", "bed")) for hit in ranking.hits[:10])
