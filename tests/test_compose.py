@@ -75,7 +75,7 @@ def test_the_files_own_commands_serve_the_sample(services, tmp_path):
         }
 
         def environment(name):
-            return {key: here.get(value, value) for key, value in services[name]["environment"].items()}
+            return {key: here.get(value, value or "") for key, value in services[name]["environment"].items()}
 
         def start(name):
             assert dockerfile(services[name])["ENTRYPOINT"] == '["symptomrank"]'

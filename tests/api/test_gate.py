@@ -69,14 +69,15 @@ def test_a_misspelt_hosted_method_stops_the_server(tmp_path):
 
 def test_a_slow_method_runs_once_for_a_crowd_and_blocks_nobody(client_of, hosted, openai, held):
     client, (asked, released) = client_of(**hosted, hosted_methods="llm"), held
+    others = ("/healthz", "/readyz", "/symptoms/3/ranking", "/search?q=sleep", "/methods", "/")
     crowd = 50  # more than the server has threads
     with ThreadPoolExecutor(crowd) as pool:
         answers = [pool.submit(client.get, "/symptoms/3/ranking?method=llm") for _ in range(crowd)]
         assert asked.wait(120)
-        for path in ("/healthz", "/readyz", "/symptoms/3/ranking", "/search?q=sleep", "/methods", "/"):
-            assert client.get(path).status_code == 200
-        assert not any(answer.done() for answer in answers)
+        statuses = [client.get(path).status_code for path in others]
+        were_waiting = not any(answer.done() for answer in answers)
         released.set()
+    assert (statuses, were_waiting) == ([200] * len(others), True)
     assert len({answer.result().raise_for_status().text for answer in answers}) == 1
     assert len(openai.requests) == 3
 
