@@ -8,7 +8,6 @@ import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from signal import SIGINT
 from threading import Thread
 
 from symptomrank.workspace import Workspace
@@ -32,7 +31,7 @@ def serving(workspace: Workspace) -> Iterator[str]:
 
 @contextmanager
 def running(arguments: Sequence[str], env: Mapping[str, str], log: Path) -> Iterator[subprocess.Popen[bytes]]:
-    """A command that lasts until Ctrl-C, with no settings but those in `env`."""
+    """A command that lasts until it is stopped, with no settings but those in `env`."""
     inherited = {name: value for name, value in os.environ.items() if not name.startswith("SYMPTOMRANK_")}
     command = [sys.executable, "-m", "symptomrank_cli", *arguments]
     with log.open("wb") as file:
@@ -40,7 +39,7 @@ def running(arguments: Sequence[str], env: Mapping[str, str], log: Path) -> Iter
     try:
         yield process
     finally:
-        process.send_signal(SIGINT)
+        process.terminate()
         try:
             process.wait(60)
         finally:

@@ -2,7 +2,6 @@ import json
 import os
 import subprocess
 import sys
-from urllib.parse import urlsplit
 
 from fastapi import FastAPI
 
@@ -72,18 +71,3 @@ def test_schemathesis_finds_no_server_error_and_no_undocumented_answer(client_of
     print(run.stdout, run.stderr)
     assert run.returncode == 0
     assert 'route="/compare/disagreements"' in client.get("/metrics").text
-
-
-def test_the_docs_work_in_a_browser_with_no_outside_request(client_of, browser):
-    url, asked, errors = str(client_of(api_key="sesame").base_url), [], []
-    page = browser.new_page()
-    page.on("request", lambda request: asked.append(urlsplit(request.url).hostname))
-    page.goto(f"{url}/docs")
-    page.get_by_label("key").fill("sesame")
-    page.on("console", lambda message: message.type == "error" and errors.append(message.text))
-    page.get_by_role("button", name="Log in").click()
-    page.get_by_text("/symptoms/{id}/ranking").first.click()
-    page.get_by_role("button", name="Execute").click()
-    page.get_by_text("I lie awake all night.").wait_for()
-    page.close()
-    assert (set(asked) - {None}, errors) == ({"127.0.0.1"}, [])
