@@ -5,6 +5,18 @@ from hashlib import blake2b
 from urllib.parse import unquote
 
 _FIRST_PERSON = re.compile(r"\b(?:i|me|my|myself|we|us|our|ourselves)\b", re.IGNORECASE)
+_I = re.compile(r"\b(?:i|im|ive|myself)\b")
+_YOU = re.compile(r"\b(?:you|your|youre|yourself|u|ur)\b")
+_IMPLIED_I = re.compile(
+    r"\b(?:me|my|today|tonight|lately|again|anymore|all day|these days)\b"
+    r"|^\W*(?:(?:just|still|so|always|never|not|\w+ly)\s+){0,3}"
+    r"(?:am|been|cannot|(?:can|couldn|haven)['’]?t|feel|feeling|felt|woke)\b"
+)
+_SOMEONE_ELSE = re.compile(
+    r"\b(?:he|she|they|his|her|him|their)\b"
+    r"|^\W*my\s+(?:\w+\s+)?(?:mom|mum|mother|dad|father|parents|wife|husband|partner|son|daughter|kids?"
+    r"|brother|sister|\w*friends?|gf|bf|roommate|boss|dog|cat)\b"
+)
 _PUNCTUATION_AND_SYMBOLS = re.compile(r"[^\w\s]|_")
 
 
@@ -24,8 +36,14 @@ def has_first_person_pronoun(text: str) -> bool:
 
 
 def is_first_person(text: str) -> bool:
-    """The flag that is stored with each sentence, for the learned prior."""
-    return has_first_person_pronoun(text)
+    """Whether the writer seems to speak of themselves, with an "I" or without: "Can't sleep again."
+
+    It is stored with each sentence, for the learned prior, so a change here needs a new index.
+    """
+    text = text.lower()
+    if _YOU.search(text):
+        return False
+    return bool(_I.search(text) or (_IMPLIED_I.search(text) and not _SOMEONE_ELSE.search(text)))
 
 
 def preprocess(text: str) -> str | None:

@@ -1,8 +1,7 @@
 """Train what `tuned` and `ensemble` rank with: a fine-tuned encoder, and linear heads on a larger one."""
 
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import replace
-from hashlib import blake2b
+from collections.abc import Mapping, Sequence
+from functools import partial
 
 import numpy as np
 
@@ -10,10 +9,13 @@ from symptomrank.encoders.sentence_transformer import SentenceTransformerEncoder
 from symptomrank.errors import NotReadyError
 from symptomrank.folder import Folder
 from symptomrank.learning import descent, heads, tuned_model
+from symptomrank.learning.training import Training
 from symptomrank.learning.tuned_model import Origin, TunedModel
-from symptomrank.records import Judgment, Progress, Sentence, Vectors
+from symptomrank.records import Progress, Sentence, Symptom, Vectors
+from symptomrank.text import digest
 
 _TOKENS = 64
+_NEGATIVES = 1500
 EMBEDDED_AT_ONCE = 1024
 
 
@@ -21,60 +23,44 @@ def fine_tune(folder: Folder, background: Sequence[Sentence], progress: Progress
     training = folder.training()
     if not any(judgment.relevant for judgment in training.judgments):
         raise NotReadyError("Fine-tuning needs sentences judged relevant. Learn from some first.")
-    model = train(folder, training.judgments, background, progress)
-    tuned_model.save(folder, replace(model, origin=replace(model.origin, judgments=training.digest)))
+    tuned_model.save(folder, train(folder, folder.questionnaire.symptoms, training, background, progress))
 
 
 def train(
-    folder: Folder, judgments: Sequence[Judgment], background: Sequence[Sentence], progress: Progress
+    folder: Folder,
+    symptoms: Sequence[Symptom],
+    training: Training,
+    background: Sequence[Sentence],
+    progress: Progress,
 ) -> TunedModel:
-    settings, symptoms = folder.settings, folder.questionnaire.symptoms
+    settings, judgments = folder.settings, training.judgments
     # Both load before any work, so that a wrong name costs seconds.
     base, second = short_encoder(settings.tune_model, "fp32"), short_encoder(settings.ensemble_model)
+    negatives = _hardest(heads.design(symptoms, judgments, background, None, folder.embed), symptoms)
 
-    def design(name: str, encode: Callable[[Sequence[Sentence]], Vectors]) -> heads.Design:
-        def embed(sentences: Sequence[Sentence]) -> Vectors:
-            parts = []
-            for start in range(0, len(sentences), EMBEDDED_AT_ONCE):
-                progress(f"Embedding with {name}", start, len(sentences))
-                parts.append(encode(sentences[start : start + EMBEDDED_AT_ONCE]))
-            progress(f"Embedding with {name}", len(sentences), len(sentences))
-            return np.vstack(parts)
-
-        return heads.design(symptoms, judgments, background, None, embed)
-
-    def cached(name: str, encoder: SentenceTransformerEncoder) -> heads.Design:
-        return design(
-            name,
-            lambda sentences: folder.embeddings(
-                cache_name(name), sentences, encoder.encode, EMBEDDED_AT_ONCE
-            ),
+    def design(name: str, encoder: SentenceTransformerEncoder) -> heads.Design:
+        embed = (
+            folder.embed if name == folder.spec.model else partial(_embed, folder, name, encoder, progress)
         )
+        return heads.design(symptoms, judgments, negatives, None, embed)
 
-    rows = cached(settings.ensemble_model, second)
-    second_heads = [heads.fit_head(rows, symptom) for symptom in symptoms]
-    at_hand = settings.tune_model == folder.spec.model
-    rows = design(settings.tune_model, folder.embed) if at_hand else cached(settings.tune_model, base)
+    rows = design(settings.tune_model, base)
     weights, tuned_heads = descent.descend(base.model, rows, symptoms, settings.seed, progress)
+    rows = design(settings.ensemble_model, second)
+    second_heads = [heads.fit_head(rows, symptom) for symptom in symptoms]
 
-    seen = [*(judgment.sentence for judgment in judgments), *background]
-    id = blake2b(b"".join(head.vector.tobytes() for head in [*tuned_heads, *second_heads]), digest_size=8)
-    return TunedModel(
-        Origin(
-            id.hexdigest(),
-            settings.tune_model,
-            settings.ensemble_model,
-            f"{heads.RECIPE} {descent.RECIPE}",
-            settings.seed,
-            folder.questionnaire.digest,
-            judgments="",
-        ),
-        weights,
-        tuned_heads,
-        second_heads,
-        sorted({sentence.writer for sentence in seen}),
-        [(judgment.symptom, judgment.sentence.id) for judgment in judgments],
+    origin = Origin(
+        f"{digest(repr([head.vector.tobytes() for head in [*tuned_heads, *second_heads]])):016x}",
+        settings.tune_model,
+        settings.ensemble_model,
+        f"{heads.RECIPE} {descent.RECIPE}",
+        settings.seed,
+        folder.questionnaire.digest,
+        training.digest,
     )
+    writers = {sentence.writer for sentence in [*(judgment.sentence for judgment in judgments), *background]}
+    pairs = sorted(training.pairs())
+    return TunedModel(origin, weights, tuned_heads, second_heads, sorted(writers), pairs)
 
 
 def short_encoder(name: str, precision: str | None = None) -> SentenceTransformerEncoder:
@@ -95,3 +81,27 @@ def tuned_encoder(name: str, weights: Mapping[str, Vectors]) -> SentenceTransfor
 
 def cache_name(model: str) -> str:
     return f"{model}, first {_TOKENS} tokens"
+
+
+def _hardest(design: heads.Design, symptoms: Sequence[Symptom]) -> list[Sentence]:
+    """The corpus's rows that look most like some symptom. The others cost as much time, and teach little."""
+    sentences, vectors = design.sentences[design.labelled :], design.vectors[design.labelled :]
+    fitted = [heads.fit_head(design, symptom) for symptom in symptoms]
+    best = heads.logits(fitted, vectors, [sentence.text for sentence in sentences]).max(axis=1)
+    return [sentences[row] for row in np.argsort(-best, kind="stable")[:_NEGATIVES]]
+
+
+def _embed(
+    folder: Folder,
+    name: str,
+    encoder: SentenceTransformerEncoder,
+    progress: Progress,
+    sentences: Sequence[Sentence],
+) -> Vectors:
+    parts, step = [], f"Embedding with {name}"
+    for start in range(0, len(sentences), EMBEDDED_AT_ONCE):
+        progress(step, start, len(sentences))
+        part = sentences[start : start + EMBEDDED_AT_ONCE]
+        parts.append(folder.embeddings(cache_name(name), part, encoder.encode, EMBEDDED_AT_ONCE))
+    progress(step, len(sentences), len(sentences))
+    return np.vstack(parts)

@@ -7,17 +7,19 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from symptomrank.records import Judgment, Scores, Sentence, Symptom, Vectors
+from symptomrank.records import Judgment, Sentence, Symptom, Vectors
 from symptomrank.text import is_first_person
 
-RECIPE = "logistic-1"
+RECIPE = "logistic-2"
 """Names the constants and the maths below. Change it with them, so that kept fits are made again."""
 
 _C = 3.0
-_UNJUDGED_WEIGHT = 0.15
+_UNJUDGED_TOTAL = 6000
+_LEAST_RELEVANT_TOTAL = 20
+_CENTROID = 3.0
 _PRIOR = 2.0
-_FEEDBACK = 4.0
-_HALF_FADED_AT = 30
+_FEEDBACK = 6.0
+_HALF_FADED_AT = 60
 
 
 class Head(NamedTuple):
@@ -79,12 +81,23 @@ def design(
 
 
 def targets(design: Design, symptom: Symptom) -> tuple[NDArray[np.bool_], Vectors]:
-    """Each row's label and weight. A row that nobody labelled for this symptom is a weak negative."""
+    """Each row's label and weight. A row that nobody labelled for this symptom is a weaker negative."""
     labels = np.zeros(len(design.vectors), bool)
-    weights = np.full(len(labels), _UNJUDGED_WEIGHT, np.float32)
-    for known, weight in (design.written, _unjudged(design, symptom)), (design.judged, 1.0):
-        rows = list(known[symptom.id])
-        labels[rows], weights[rows] = list(known[symptom.id].values()), weight
+    weights = np.full(len(labels), min(1, _UNJUDGED_TOTAL / len(labels)), np.float32)
+    written, judged = design.written[symptom.id], design.judged[symptom.id]
+    for known, weight in (written, _fade(design, symptom)), (judged, 1.0):
+        labels[list(known)], weights[list(known)] = list(known.values()), weight
+    if not labels.any():  # Every example was judged not relevant, and there is nothing else to go by.
+        labels[list(written)] = list(written.values())
+    # With one or two examples, the logits would be so flat that the prior decided everything.
+    weights[labels] *= max(1, _LEAST_RELEVANT_TOTAL / weights[labels].sum())
+
+    # In a corpus that is all on topic, many rows are relevant. Together they may not outweigh the examples.
+    closeness = design.vectors @ _centroid(design, labels, weights)
+    alike = closeness >= np.quantile(closeness[labels], 0.25)
+    alike[: design.labelled] = False
+    if alike.any():
+        weights[alike] *= min(1, 0.5 * weights[labels].sum() / weights[alike].sum())
     return labels, weights
 
 
@@ -92,9 +105,12 @@ def fit_head(design: Design, symptom: Symptom) -> Head:
     from sklearn.linear_model import LogisticRegression
 
     labels, weights = targets(design, symptom)
-    model = LogisticRegression(C=_C, max_iter=300).fit(design.vectors, labels, sample_weight=weights)
-    feedback = _FEEDBACK * _unjudged(design, symptom)
-    return Head(model.coef_[0].astype(np.float32), float(model.intercept_[0]), _PRIOR, feedback)
+    vector, bias = np.zeros_like(design.vectors[0]), 0.0
+    if not labels.all():
+        model = LogisticRegression(C=_C, max_iter=300).fit(design.vectors, labels, sample_weight=weights)
+        vector, bias = model.coef_[0], float(model.intercept_[0])
+    head = Head(vector, bias, _PRIOR, _FEEDBACK * _fade(design, symptom))
+    return _moved(head, _centroid(design, labels, weights), _CENTROID)
 
 
 def logits(heads: Sequence[Head], vectors: Vectors, texts: Sequence[str]) -> Vectors:
@@ -105,14 +121,27 @@ def logits(heads: Sequence[Head], vectors: Vectors, texts: Sequence[str]) -> Vec
 
 
 def feedback_depth(corpus_size: int) -> int:
-    return min(100, corpus_size // 300)
+    """How many top sentences can be taken for relevant: none, in a small corpus."""
+    depth = min(100, corpus_size // 750)
+    return depth if depth >= 5 else 0
 
 
-def with_feedback(head: Head, vectors: Vectors, scores: Scores) -> Head:
+def with_feedback(head: Head, vectors: Vectors) -> Head:
     """The head, moved toward its own top sentences."""
-    return head._replace(vector=head.vector + np.float32(head.feedback) * vectors.mean(axis=0), feedback=0.0)
+    return _moved(head, vectors.mean(axis=0), head.feedback)._replace(feedback=0.0)
 
 
-def _unjudged(design: Design, symptom: Symptom) -> float:
+def _moved(head: Head, mean: Vectors, distance: float) -> Head:
+    """The bias makes up for the move, so that the sentences behind `mean` keep their mean logit."""
+    vector = (head.vector + distance * mean).astype(np.float32)
+    return head._replace(vector=vector, bias=head.bias - distance * float(mean @ mean))
+
+
+def _centroid(design: Design, labels: NDArray[np.bool_], weights: Vectors) -> Vectors:
+    mean: Vectors = np.average(design.vectors[labels], axis=0, weights=weights[labels])
+    return mean
+
+
+def _fade(design: Design, symptom: Symptom) -> float:
     """1 with no relevant judgment, and falling toward 0 as they come."""
     return _HALF_FADED_AT / (_HALF_FADED_AT + sum(design.judged[symptom.id].values()))

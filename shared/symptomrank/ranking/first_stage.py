@@ -28,11 +28,10 @@ class FirstStage:
             return list(heads)
         moved = []
         for head, matches in zip(heads, self.matches(heads, depth), strict=True):
-            scores = dict(matches[:depth])
-            points = self._folder.points(list(scores), vectors=True)
+            points = self._folder.points([match.id for match in matches[:depth]], vectors=True)
             if head.feedback and points:
                 vectors = np.array([point.vector for point in points], np.float32)
-                head = with_feedback(head, vectors, np.array([scores[point.id] for point in points]))
+                head = with_feedback(head, vectors)
             moved.append(head)
         return moved
 
