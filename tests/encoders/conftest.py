@@ -21,7 +21,7 @@ UNUSUAL = [
 @pytest.fixture(scope="package")
 def texts():
     """Ordinary sentences, unusual ones, and texts on both sides of the 128th and the 256th word piece."""
-    sentences = [sentence.text for sentence in read_sentences(SAMPLE)]
+    sentences = [sentence.text for sentence in read_sentences(SAMPLE / "sample.trec")]
     rng = random.Random(0)
     return [*rng.sample(sentences, 80), *UNUSUAL, *(" ".join(rng.sample(sentences, n)) for n in (5, 12, 100))]
 
