@@ -32,7 +32,8 @@ def test_a_bad_run_is_refused(cli, cases, run, cause):
 
 
 def test_it_loads_nothing_heavy(cli, cases):
-    done = cli("evaluate", cases / "qrels-trec.txt", cases / "tied.run", env={"PYTHONPROFILEIMPORTTIME": "1"})
+    runs = cases / "tied.run", cases / "one-symptom.run"
+    done = cli("evaluate", cases / "qrels-trec.txt", *runs, env={"PYTHONPROFILEIMPORTTIME": "1"})
     loaded = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     assert "ir_measures" in loaded
     assert not loaded & {"matplotlib", "scipy", "pandas", "pydantic_settings", "sklearn", "openvino", "torch"}

@@ -8,6 +8,7 @@ from scipy.stats import ttest_rel
 from symptomrank import Run, evaluate, read_qrels, read_run
 from symptomrank.errors import InputError
 from symptomrank.evaluation import MEASURES
+from symptomrank.evaluation.significance import paired_p_value
 from symptomrank.records import Qrel
 
 QRELS = [Qrel(1, "a", True), Qrel(1, "b", False), Qrel(2, "c", True)]
@@ -44,6 +45,14 @@ def test_p_values_equal_those_of_scipy():
     for measure, p_value in report.p_values["x"]["y"].items():
         x, y = ([row[measure] for row in report.per_symptom[run].values()] for run in "xy")
         assert p_value == pytest.approx(ttest_rel(x, y).pvalue)
+
+
+@pytest.mark.parametrize("symptoms", [2, 3, 4, 5, 18, 21, 500])
+@pytest.mark.parametrize("gain", [-0.2, 0, 0.05, 1])
+def test_the_t_distribution_equals_that_of_scipy(symptoms, gain):
+    rng = random.Random(symptoms)
+    x, y = ([rng.random() + shift for _ in range(symptoms)] for shift in (gain, 0))
+    assert paired_p_value(x, y) == pytest.approx(ttest_rel(x, y).pvalue, abs=1e-12)
 
 
 def test_only_a_better_run_beats_another():

@@ -58,8 +58,10 @@ def test_a_symptom_is_found_by_id_or_slug(load):
         OWN.encode("utf-16"),
         OWN.replace("\n", "  \r\n\r\n"),
         json.dumps(yaml.load(OWN, yaml.BaseLoader), indent="\t"),
+        OWN.replace("the rent", "the\xa0rent"),
+        f"{OWN}    slug: null\n    near_misses:\n",
     ],
-    ids=["bom", "utf-16", "crlf", "json"],
+    ids=["bom", "utf-16", "crlf", "json", "no-break-space", "empty-keys"],
 )
 def test_the_way_a_file_is_saved_changes_nothing(load, content):
     assert load(content) == load(OWN)
@@ -68,6 +70,7 @@ def test_the_way_a_file_is_saved_changes_nothing(load, content):
 @pytest.mark.parametrize(
     ("content", "message"),
     [
+        (OWN.replace("  - id: 7", "\t- id: 7"), "line 10: .*not tabs"),
         ("", "line 1: the questionnaire: expected keys"),
         (OWN.replace("id: 7", "id: 1"), "line 10: item 2, id: repeats that of item 1"),
         (OWN.replace("id: 7", "id: seven"), "line 10: item 2, id"),
@@ -107,7 +110,7 @@ def test_a_damaged_file_is_read_or_refused_but_never_a_crash(load, start, length
 
 
 @settings(derandomize=True, deadline=None, max_examples=50, database=None)
-@given(st.text(st.characters(exclude_categories=["Cs", "Cc", "Cn", "Z"]), min_size=1), st.booleans())
+@given(st.text(st.characters(exclude_categories=["C", "Z"]), min_size=1), st.booleans())
 def test_any_sentence_survives_json(load, text, escaped):
     document = {"items": [{"id": 1, "name": "A", "examples": [text]}]}
     assert load(json.dumps(document, ensure_ascii=escaped), "own.json").find(1).examples == (text,)

@@ -10,6 +10,7 @@ import yaml
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
 from symptomrank.errors import InputError
+from symptomrank.formats.cleaning import tidy
 from symptomrank.limits import QUERY_CHARACTERS
 from symptomrank.records import Symptom
 
@@ -32,7 +33,7 @@ def slugify(name: str) -> str:
 
 
 class Item(BaseModel):
-    model_config = ConfigDict(extra="forbid", str_strip_whitespace=True)
+    model_config = ConfigDict(extra="forbid")
 
     id: int = Field(ge=0, lt=2**31)
     name: Text
@@ -60,7 +61,7 @@ class Item(BaseModel):
 
 
 class Form(BaseModel):
-    model_config = ConfigDict(extra="forbid", str_strip_whitespace=True)
+    model_config = ConfigDict(extra="forbid")
 
     name: str = ""
     title: str = ""
@@ -77,7 +78,15 @@ class _Loader(yaml.CBaseLoader):
             raise yaml.MarkedYAMLError(
                 problem=f"the key {key.value} is repeated", problem_mark=key.start_mark
             )
-        return mapping
+        absent = {key.value for key, value in node.value if _is_null(value)}
+        return {key: value for key, value in mapping.items() if key not in absent}
+
+    def construct_scalar(self, node: yaml.ScalarNode | yaml.MappingNode) -> str:
+        return tidy(super().construct_scalar(node))
+
+
+def _is_null(node: yaml.Node) -> bool:
+    return isinstance(node, yaml.ScalarNode) and not node.style and node.value in ("", "null", "~")
 
 
 def parse_questionnaire(data: bytes, file: Path) -> Form:
@@ -90,7 +99,9 @@ def parse_questionnaire(data: bytes, file: Path) -> Form:
         form = Form.model_validate(yaml.load(data, _Loader))
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
-        raise InputError.at(file, line, f"not valid YAML: {error.problem}.") from None
+        unseen = any(odd in b"".join(data.splitlines()[:line][-2:]) for odd in (b"\t", "\xa0".encode()))
+        hint = " Use plain spaces, not tabs or no-break spaces." if unseen else ""
+        raise InputError.at(file, line, f"not valid YAML: {error.problem}.{hint}") from None
     except yaml.reader.ReaderError as error:
         raise InputError.at(file, data.count(b"\n", 0, error.position) + 1, "not UTF-8 text.") from None
     except ValidationError as error:
