@@ -36,7 +36,7 @@ def test_a_pool_is_the_systems_tops_in_an_order_of_the_assessors_own(workspace):
 def test_a_verdict_replaces_the_assessors_earlier_one_and_undo_takes_back_only_their_own(workspace):
     judging, (one, other) = workspace.judging, top(workspace, 2)
     judging.judge("first", SLEEP, one, True)
-    judging.judge(" first ", SLEEP, one, False)
+    judging.judge(" First ", SLEEP, one, False)
     judging.judge("first", SLEEP, other, True)
     judging.judge("second", SLEEP, other, True)
     assert judging.undo("first", SLEEP).id == other

@@ -50,12 +50,12 @@ def test_from_a_ranking_through_two_assessors_and_a_refit_to_qrels_that_evaluate
         for judged in range(1, 5):
             press(page, "r" if shown(page) in relevant else "n", judged)
         expect(page.get_by_text("Nothing is left in this queue")).to_be_visible()
-        page.get_by_role("link", name="Change", exact=True).click()
+        page.get_by_role("link", name="Change queue").click()
 
     page.get_by_role("link", name="Learn", exact=True).click()
     expect(page.locator("tbody td")).to_have_text(["2", "8", "0", "4", "75%", "0.50", "0.53"])
     page.get_by_role("button", name="Learn now").click()
-    expect(page.locator("#learned")).to_contain_text("It has learned 4 judgments")
+    expect(page.locator("#learned")).to_contain_text("The training set has 4 judgments")
     assert workspace.rank(SLEEP).hits != before.hits
 
     page.get_by_label("Form").select_option("erisk")
@@ -175,7 +175,7 @@ def test_the_key_is_asked_for_once(page, workspace):
             page.keyboard.press("Enter")
         press(page, "r", 1)
         page.get_by_role("link", name="Learn", exact=True).click()
-        expect(page.get_by_text("By first.")).to_be_visible()
+        expect(page.get_by_text("Assessors: first.")).to_be_visible()
 
 
 def test_axe_finds_no_fault_and_nothing_overflows_in_light_or_narrow_dark(page, url, workspace):

@@ -15,6 +15,7 @@ from symptomrank.judging.systems import Ranker, scored
 from symptomrank.judging.uploads import Scored, Uploads
 from symptomrank.judging.verdicts import Verdict, VerdictTable
 from symptomrank.learning.training import unlearned
+from symptomrank.learning.tuned_model import trained_pairs
 from symptomrank.limits import RANKING_DEPTH
 from symptomrank.records import Purpose, Qrel
 
@@ -38,7 +39,7 @@ class Judging:
         """Save a verdict, in place of the assessor's earlier one. It counts at the next refit."""
         if purpose not in get_args(Purpose):
             raise InputError("A verdict's purpose is train or evaluate.")
-        assessor, symptom = checked_name(assessor, "an assessor"), self._id(symptom)
+        assessor, symptom = self._assessor(assessor), self._id(symptom)
         found = self._folder.sentences([sentence_id])
         if not found:
             raise NotFoundError("That sentence is not in the index. Load the queue again.")
@@ -58,7 +59,7 @@ class Judging:
         self, symptom: int | str | None = None, assessor: str | None = None, purpose: Purpose | None = None
     ) -> list[Verdict]:
         """Oldest first."""
-        name = None if assessor is None else checked_name(assessor, "an assessor")
+        name = None if assessor is None else self._assessor(assessor)
         verdicts = self._table.read(None if symptom is None else self._id(symptom))
         return [
             each for each in verdicts if name in (None, each.assessor) and purpose in (None, each.purpose)
@@ -79,7 +80,7 @@ class Judging:
         if not systems:
             raise InputError("A pool needs a method or an uploaded run. Choose at least one.")
         _check_depth(depth)
-        assessor = checked_name(assessor, "an assessor")
+        assessor = self._assessor(assessor)
         judged = {verdict.id for verdict in self.verdicts(symptom, assessor)}
         pool = shuffled_pool((self._scored(system, symptom) for system in set(systems)), depth, assessor)
         ids = [id for id in pool if id not in judged]
@@ -138,7 +139,7 @@ class Judging:
             )
             for system in dict.fromkeys(systems)
         )
-        report = comparison.report(truth, lists, frozenset(self._folder.training().pairs()))
+        report = comparison.report(truth, lists, frozenset(trained_pairs(self._folder)))
         if left_out:
             note = f"Sentences judged only for training ({len(left_out):,}) were left out of every list."
             return replace(report, warnings=[*report.warnings, note])
@@ -165,6 +166,11 @@ class Judging:
             Disagreement(system, rank, other_rank, id, sentences.get(id), labels.get(id))
             for system, rank, other_rank, id in rows
         ]
+
+    def _assessor(self, name: str) -> str:
+        """As first spelt, since a capital must not give one person a second vote."""
+        name = checked_name(name, "an assessor")
+        return next((known for known in self.assessors() if known.casefold() == name.casefold()), name)
 
     def _id(self, symptom: int | str) -> int:
         return self._folder.questionnaire.find(symptom).id

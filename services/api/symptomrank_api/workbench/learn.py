@@ -13,6 +13,7 @@ from symptomrank.judging.agreement import Agreement, Rule
 from symptomrank.records import Purpose
 from symptomrank_api.dependencies import TheGate, TheWorkspace
 from symptomrank_api.workbench.rendering import page_router, render
+from symptomrank_api.workbench.systems import rank_ahead
 
 rest, pages = APIRouter(tags=["learn"]), page_router()
 
@@ -25,12 +26,10 @@ class Refit(BaseModel):
 @rest.post("/refit")
 async def refit(workspace: TheWorkspace, gate: TheGate, symptom: str | None = None) -> Refit:
     """Takes in every training verdict. With a symptom, the others are fitted when they are next ranked."""
-    if symptom is None:
-        await gate.slow(workspace.refit)
-    else:
-        await gate.quick(workspace.refit, symptom)
-        with suppress(NotReadyError):  # An empty index has nothing to rank.
-            await gate.rank(symptom, "learned")
+    await (gate.slow if symptom is None else gate.quick)(workspace.refit, symptom)
+    symptoms = [each.slug for each in workspace.questionnaire.symptoms] if symptom is None else [symptom]
+    with suppress(NotReadyError):  # An empty index has nothing to rank.
+        await rank_ahead(gate, ["learned"], symptoms)
     return Refit(judgments=(await run_in_threadpool(workspace.status)).judgments)
 
 
