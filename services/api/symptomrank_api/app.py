@@ -31,7 +31,7 @@ def create_app(workspace: Workspace) -> FastAPI:
         swagger_ui_parameters={"validatorUrl": None, "tryItOutEnabled": True, "syntaxHighlight": False},
         # Spans and error reports would carry queries.
         telemetry={"auto_configure": False, "tracing": False, "metrics": False, "logs": False},
-        responses={"default": {"model": problems.Problem, "description": "Any failure"}},
+        responses={"default": problems.DOCUMENTED},
         # This only gives the docs their Authorize button. The guard does the checking.
         dependencies=[Depends(HTTPBearer(auto_error=False))] if login else [],
         middleware=[

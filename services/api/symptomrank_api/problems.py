@@ -35,6 +35,12 @@ class Problem(BaseModel):
     detail: str = Field(description="What is wrong, and what to do next.")
 
 
+DOCUMENTED = {
+    "description": "Any failure",
+    "content": {"application/json": {"schema": Problem.model_json_schema()}},
+}
+
+
 def problem(status: int, detail: str, headers: Mapping[str, str] | None = None) -> JSONResponse:
     body = Problem(
         status=status, title=HTTPStatus(status).phrase, detail=detail.encode(errors="replace").decode()

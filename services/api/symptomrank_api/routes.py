@@ -42,7 +42,7 @@ async def symptoms(workspace: TheWorkspace) -> list[documents.Symptom]:
 )
 async def ranking(
     gate: TheGate,
-    id: Annotated[str, Path(description="A symptom's id or slug.", examples=["16"])],
+    id: Annotated[str, Path(description="A symptom's id or slug.", openapi_examples={"16": {"value": "16"}})],
     method: Annotated[
         str, Query(json_schema_extra={"enum": [each.name for each in METHODS]})
     ] = DEFAULT_METHOD,
@@ -67,9 +67,7 @@ async def ranking(
 async def search(
     workspace: TheWorkspace,
     gate: TheGate,
-    q: Annotated[
-        str, Query(description=f"Up to {QUERY_CHARACTERS:,} characters.", examples=["I can't sleep"])
-    ],
+    q: Annotated[str, Query(description=f"Up to {QUERY_CHARACTERS:,} characters.")],
     limit: Limit = 20,
     exact: Exact = False,
 ) -> documents.Found:
