@@ -56,6 +56,7 @@ def rank(
 ) -> None:
     """Each symptom's top 1000 sentences."""
     from symptomrank.formats.rankings import format_rankings
+    from symptomrank.learning.tuned_model import trained_pairs
     from symptomrank.workspace import Workspace
 
     form = _form(out, form)
@@ -67,7 +68,7 @@ def rank(
         if needs_all and status.sentences and not status.complete:
             raise _unfinished(status.coverage)
         rankings = workspace.rank_all(method, exact, show, symptom)
-        trained_on = workspace.folder.training().pairs() if out and form == "trec" else set()
+        trained_on = trained_pairs(workspace.folder) if out and form == "trec" else set()
     if not rankings[0].complete:
         if needs_all:
             raise _unfinished(rankings[0].coverage)
