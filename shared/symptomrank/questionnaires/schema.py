@@ -82,7 +82,7 @@ class _Loader(yaml.CBaseLoader):
         return {key: value for key, value in mapping.items() if key not in absent}
 
     def construct_scalar(self, node: yaml.ScalarNode | yaml.MappingNode) -> str:
-        return tidy(super().construct_scalar(node))
+        return tidy(node.value)
 
 
 def _is_null(node: yaml.Node) -> bool:
@@ -98,7 +98,7 @@ def parse_questionnaire(data: bytes, file: Path) -> Form:
         _check_shape(data, file)
         form = Form.model_validate(yaml.load(data, _Loader))
     except yaml.MarkedYAMLError as error:
-        line = error.problem_mark.line + 1 if error.problem_mark else 1
+        line = _line(error.problem_mark)
         unseen = any(odd in b"".join(data.splitlines()[:line][-2:]) for odd in (b"\t", "\xa0".encode()))
         hint = " Use plain spaces, not tabs or no-break spaces." if unseen else ""
         raise InputError.at(file, line, f"not valid YAML: {error.problem}.{hint}") from None
@@ -120,12 +120,15 @@ def _check_shape(data: bytes, file: Path) -> None:
     depth = 0
     for event in yaml.parse(data, _Loader):
         depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
+        line = _line(event.start_mark)
         if depth > _NESTING:
-            raise InputError.at(file, event.start_mark.line + 1, "nested too deeply for a questionnaire.")
+            raise InputError.at(file, line, "nested too deeply for a questionnaire.")
         if isinstance(event, yaml.AliasEvent):
-            raise InputError.at(
-                file, event.start_mark.line + 1, "an alias; put text that starts with * in quotes."
-            )
+            raise InputError.at(file, line, "an alias; put text that starts with * in quotes.")
+
+
+def _line(mark: Any) -> int:
+    return mark.line + 1 if mark else 1
 
 
 def _first_repeat(values: Sequence[Hashable]) -> tuple[int, int] | None:
@@ -146,4 +149,4 @@ def _error_at(data: bytes, file: Path, path: Sequence[int | str], cause: str) ->
             node = node.value[int(step)]
     steps = [f"item {step + 1}" if isinstance(step, int) else step for step in path]
     where = ", ".join(steps[1:] if len(steps) > 1 else steps) or "the questionnaire"
-    return InputError.at(file, node.start_mark.line + 1 if node else 1, f"{where}: {cause}.")
+    return InputError.at(file, _line(node and node.start_mark), f"{where}: {cause}.")

@@ -80,7 +80,8 @@ class LLMReranker:
         with ThreadPoolExecutor(_AT_ONCE) as pool:
             verdicts = dict(zip(distinct, pool.map(judge, distinct.values()), strict=True))
         old_order = np.linspace(0.5, 0, len(candidates))
-        return np.array([verdicts[hit.sentence.text] for hit in candidates]) + old_order
+        scores: Scores = np.array([verdicts[hit.sentence.text] for hit in candidates]) + old_order
+        return scores
 
     def _verdict(self, client: "OpenAI", instructions: str, text: str) -> bool:
         from openai import BadRequestError
