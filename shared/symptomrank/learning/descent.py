@@ -21,9 +21,9 @@ _FEWEST_EPOCHS, _MOST_EPOCHS, _ROWS_TO_SEE = 2, 3, 60_000
 
 
 def fast_precision() -> str:
-    from symptomrank.encoders.processor import float_type
+    from symptomrank.encoders.processor import runs_well
 
-    return "bf16" if not has_gpu() and float_type("bf16") == "bf16" else "fp32"
+    return "bf16" if not has_gpu() and runs_well("bf16") else "fp32"
 
 
 def descend(
@@ -59,10 +59,11 @@ def descend(
     schedule = torch.optim.lr_scheduler.LambdaLR(
         optimizer, lambda step: min((step + 1) / (_WARM_UP * len(batches) + 1), 1 - step / len(batches))
     )
+    in_bf16 = fast_precision() == "bf16"
     for step, rows in enumerate(batches):
         progress("Fine-tuning", step, len(batches))
         features = batch_to_device(model.preprocess([texts[row] for row in rows]), model.device)
-        with torch.autocast("cpu", torch.bfloat16, enabled=fast_precision() == "bf16"):
+        with torch.autocast("cpu", torch.bfloat16, enabled=in_bf16):
             embedded = model(features)["sentence_embedding"]
         logits = normalize(embedded.float()) @ (vectors + common).T + biases + priors[rows]
         binary_cross_entropy_with_logits(logits, labels[rows], weights[rows], reduction="sum").backward()
