@@ -9,13 +9,12 @@ import argparse
 import random
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from itertools import product
+from itertools import groupby, product
 from pathlib import Path
 
 import numpy as np
 
 from benchmarks.corpora import PRACTICE, long_texts, split_texts
-from symptomrank.encoders.batches import equal_length_batches
 from symptomrank.encoders.model_files import read_weights
 from symptomrank.encoders.network import Array, Weights, build_network, dense_layers
 from symptomrank.encoders.runtime import core
@@ -30,9 +29,8 @@ def activations(weights: Weights, texts: Sequence[str]) -> Iterator[tuple[str, A
     model, names = build_network(weights), list(dense_layers(weights))
     model.add_outputs(names)
     run = core().compile_model(model, "CPU", {"INFERENCE_PRECISION_HINT": "f32"})
-    pieces = WordPieces()(texts)
-    for rows in equal_length_batches([len(ids) for ids in pieces], 512):
-        outputs = run([np.array([pieces[row] for row in rows], np.int32)])
+    for _, pieces in groupby(sorted(WordPieces()(texts), key=len), key=len):
+        outputs = run([np.array(list(pieces), np.int32)])
         yield from ((name, outputs[name]) for name in names)
 
 

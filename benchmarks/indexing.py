@@ -91,6 +91,8 @@ def install_peers(home: Path, practice: Path) -> None:
         venv.create(home, with_pip=True)
     requirements = Path(__file__).parent / "peers/requirements.txt"
     subprocess.run([home / "bin/pip", "install", "-q", "-r", requirements], check=True)
+    # optimum-intel brings it for images. It slows the peers' start, or fails beside torch for CPU.
+    subprocess.run([home / "bin/pip", "uninstall", "-qy", "torchvision"], check=True)
     calibration = home / "calibration.json"
     calibration.write_text(json.dumps(random.Random(0).sample(corpora.split_texts(practice, "train"), 300)))
     subprocess.run([*peer_command(home, "prepare"), calibration], check=True, stdout=sys.stderr)

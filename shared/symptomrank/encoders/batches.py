@@ -4,14 +4,27 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 
+def rounded_length(length: int) -> int:
+    """Sentences keep their length. Longer texts are padded, by a sixteenth on average."""
+    step = 1 if length <= 32 else 2 ** ((length - 1).bit_length() - 4)
+    return length + -length % step
+
+
 def equal_length_batches(lengths: Sequence[int], tokens: int) -> Iterator[list[int]]:
-    """No padding at all. The longest come first, so that the workers finish together."""
+    """Of one rounded length each, and a power of two in size.
+
+    OpenVINO compiles kernels for each shape on each core, at 5 ms and up to 1 MB a time, so shapes must be few.
+    """
     by_length = defaultdict(list)
     for row, length in enumerate(lengths):
-        by_length[length].append(row)
+        by_length[rounded_length(length)].append(row)
     for length, rows in sorted(by_length.items(), reverse=True):
-        size = max(1, tokens // length)
-        yield from (rows[start : start + size] for start in range(0, len(rows), size))
+        start = 0
+        while start < len(rows):
+            most = min(len(rows) - start, max(1, tokens // length))
+            size = 2 ** (most.bit_length() - 1)
+            yield rows[start : start + size]
+            start += size
 
 
 def padded_batches(lengths: Sequence[int], tokens: int) -> Iterator[list[int]]:

@@ -8,12 +8,13 @@ from threading import local
 import numpy as np
 
 from symptomrank.encoders import MINILM_DIMENSION
-from symptomrank.encoders.batches import equal_length_batches
+from symptomrank.encoders.batches import equal_length_batches, rounded_length
+from symptomrank.encoders.network import PADDING
 from symptomrank.encoders.prepared import compiled_model
 from symptomrank.encoders.word_pieces import WordPieces
 from symptomrank.records import Vectors
 
-BATCH_PIECES = 512
+BATCH_PIECES = 768
 
 
 class MiniLM:
@@ -34,10 +35,12 @@ class MiniLM:
         vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
         return vectors
 
-    def _run(self, ids: list[list[int]]) -> Vectors:
+    def _run(self, pieces: list[list[int]]) -> Vectors:
+        length = rounded_length(len(pieces[0]))
+        padded = np.array([ids + [PADDING] * (length - len(ids)) for ids in pieces], np.int32)
         if not hasattr(self._thread, "request"):
             self._thread.request = self._model.create_infer_request()
         request = self._thread.request
-        request.start_async([np.array(ids, np.int32)])
+        request.start_async([padded])
         request.wait()
         return np.array(request.get_output_tensor().data)

@@ -1,7 +1,7 @@
 """all-MiniLM-L6-v2 as an OpenVINO graph, for a batch of texts of one length.
 
-With one length there is no padding and no mask, and between attentions a batch is a plain matrix with a row for
-each word piece. Each constant factor is folded into the next matrix, so little runs but the matrix products.
+Between attentions, a batch is a plain matrix with a row for each word piece.
+Each constant factor is folded into the next matrix, so little runs but the matrix products.
 """
 
 from collections.abc import Mapping
@@ -16,6 +16,8 @@ from symptomrank.encoders.scales import Range
 from symptomrank.encoders.word_pieces import MAX_PIECES
 
 LAYERS, HEADS = 6, 12
+PADDING = -1
+"""Not the id of [PAD], which a text may spell out."""
 
 op = openvino.opset13
 Node = Any
@@ -69,16 +71,19 @@ def build_network(weights: Weights, ranges: Mapping[str, Range] | None = None) -
 
     ids = op.parameter([-1, -1], np.int32)
     shape = op.shape_of(ids, "i32")
+    real = op.convert(op.not_equal(ids, _integers(PADDING)), "f32")
+    mask = op.unsqueeze(op.multiply(op.subtract(real, _floats(1)), _floats(1e4)), _integers([1, 2]))
     x, norm = _normalised(_embedded(weights, ids, shape)), "embeddings"
     for layer in range(LAYERS):
         at = f"encoder.layer.{layer}"
-        (update,) = products(f"{layer}.context", _attention(products(f"{layer}.input", x), shape))
+        (update,) = products(f"{layer}.context", _attention(products(f"{layer}.input", x), mask, shape))
         x, norm = _normalised(op.add(update, scaled(x, norm))), f"{at}.attention.output"
         (hidden,) = products(f"{layer}.attended", x)
         (update,) = products(f"{layer}.hidden", op.gelu(hidden, "erf"))
         x, norm = _normalised(op.add(update, scaled(x, norm))), f"{at}.output"
     by_text = op.reshape(scaled(x, norm), op.concat([shape, _integers([WIDTH])], 0), False)
-    return openvino.Model([op.reduce_sum(by_text, _integers([1]))], [ids])
+    sums = op.reduce_sum(op.multiply(by_text, op.unsqueeze(real, _integers([2]))), _integers([1]))
+    return openvino.Model([sums], [ids])
 
 
 def int8_products(x: Node, layers: list[Dense], span: Range) -> list[Node]:
@@ -108,10 +113,10 @@ def _embedded(weights: Weights, ids: Node, shape: Node) -> Node:
     return _rows(op.add(op.gather(_floats(word), ids, _integers(0)), positions))
 
 
-def _attention(projections: list[Node], shape: Node) -> Node:
+def _attention(projections: list[Node], mask: Node, shape: Node) -> Node:
     by_head, swap = op.concat([shape, _integers([HEADS, WIDTH // HEADS])], 0), _integers([0, 2, 1, 3])
     query, key, value = (op.transpose(op.reshape(x, by_head, False), swap) for x in projections)
-    attention = op.softmax(op.matmul(query, key, False, True), 3)
+    attention = op.softmax(op.add(op.matmul(query, key, False, True), mask), 3)
     return _rows(op.transpose(op.matmul(attention, value, False, False), swap))
 
 
