@@ -85,7 +85,7 @@ def record(connection: sqlite3.Connection, entries: Sequence[Entry], picked: boo
                 own.scan = file.scan
                 seen.append((file.scan, point, file.id))
                 continue
-            plan.added += all(row.text != text for row in rows)
+            plan.added += all(row.text != text and row.scan != _PICKED for row in rows)
             if any((row.text, row.context) != (text, context) for row in rows):
                 plan.upserts[point] = sentence
             # A sentence that comes to a file from one that is gone has moved.

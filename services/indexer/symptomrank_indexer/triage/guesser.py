@@ -14,8 +14,9 @@ from symptomrank_indexer.triage.word_features import CHARACTERS, WIDTH, word_fea
 
 _ALPHA = 0.3
 _STEPS = 6
+_HEADS_AT_ONCE = 11  # the solver holds eight copies of their weights
 _VOCABULARY = 16_000
-_LESSON_BYTES = 150 * 2**20
+_LESSON_BYTES = 120 * 2**20
 _WORD = re.compile(r"[^\W_]{1,30}")
 
 
@@ -59,26 +60,32 @@ class Guesser:
 
         rows = vstack([sample, *(rows for rows, _ in self._lessons)], format="csr")
         wanted = np.vstack([scores, *(kept.astype(np.float32) @ heads.T for _, kept in self._lessons)])
-        self._learned = _ridge(rows, wanted - offset - rows @ weights, self._learned)
+        if self._learned is None:
+            self._learned = np.zeros_like(weights)
+        _improve(self._learned, rows, wanted - offset - rows @ weights)
         weights += self._learned
         return lambda features: features @ weights + offset
 
 
-def _ridge(rows: csr_array, wanted: Vectors, start: Vectors | None) -> Vectors:
-    """A few steps on from the last fit, for all columns at once. scikit-learn's solvers can do neither."""
-    shape = WIDTH, wanted.shape[1]
-    diagonal = (np.bincount(rows.indices, rows.data**2, WIDTH) + _ALPHA).astype(np.float32)[:, None]
+def _improve(weights: Vectors, rows: csr_array, wanted: Vectors) -> None:
+    """A few steps of ridge regression, on from the last fit. scikit-learn's solvers can only start afresh."""
+    energy = np.bincount(rows.indices, rows.data**2, WIDTH)
+    used = np.flatnonzero(energy)
+    columns = (np.cumsum(energy > 0, dtype=np.int32) - 1)[rows.indices]
+    rows = csr_array((rows.data, columns, rows.indptr), shape=(rows.shape[0], len(used)))
+    diagonal = (energy[used, None] + _ALPHA).astype(np.float32)
 
-    def operator(apply: Callable[[Vectors], Vectors]) -> LinearOperator:
-        return LinearOperator(
-            [WIDTH * shape[1]] * 2, lambda flat: apply(flat.reshape(shape)), dtype=np.float32
+    def operator(apply: Callable[[Vectors], Vectors], size: int) -> LinearOperator:
+        return LinearOperator((size, size), lambda flat: apply(flat.reshape(len(used), -1)), dtype=np.float32)
+
+    for first in range(0, wanted.shape[1] if len(used) else 0, _HEADS_AT_ONCE):
+        heads = slice(first, first + _HEADS_AT_ONCE)
+        start = weights[used, heads]
+        solution, _ = cg(
+            operator(lambda each: rows.T @ (rows @ each) + _ALPHA * each, start.size),
+            (rows.T @ wanted[:, heads]).ravel(),
+            start.ravel(),
+            maxiter=_STEPS,
+            M=operator(lambda each: each / diagonal, start.size),
         )
-
-    solution, _ = cg(
-        operator(lambda weights: rows.T @ (rows @ weights) + _ALPHA * weights),
-        (rows.T @ wanted).ravel(),
-        None if start is None else start.ravel(),
-        maxiter=_STEPS,
-        M=operator(lambda weights: weights / diagonal),
-    )
-    return np.asarray(solution).reshape(shape)
+        weights[used, heads] = solution.reshape(start.shape)

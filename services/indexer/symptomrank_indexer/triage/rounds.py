@@ -9,6 +9,7 @@ from collections.abc import Iterable, Iterator, Sequence
 import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
+from threadpoolctl import threadpool_limits
 
 from symptomrank.folder import BACKGROUND_SIZE
 from symptomrank.ledger.corpus import forgotten_writers
@@ -24,7 +25,7 @@ from symptomrank_indexer.reading import BATCH_SENTENCES, Batch, batches
 from symptomrank_indexer.triage.guesser import Guesser
 from symptomrank_indexer.triage.pool import Pool, Promise, sizes_of
 
-_STRETCH_BYTES = 200 * 2**20
+_STRETCH_BYTES = 160 * 2**20
 """How much is read between two rounds."""
 _BLOCK_SENTENCES = 32_768
 _SHARE_WHILE_READING = 0.015
@@ -104,10 +105,14 @@ class Triage:
         self._sample = self._folder.background()
 
     def _new_guesser(self, stretch: list[Batch]) -> Guesser:
+        folder = self._folder
         texts = [sentence.text for block in stretch for sentence in block.sentences]
         texts = texts[:: 1 + len(texts) // _TEXTS_FOR_WORDS]
-        texts += [text for symptom in self._folder.questionnaire.symptoms for text in symptom.examples]
-        return Guesser(texts, lambda words: self._embedder.submit(words).result())
+        examples = [each for symptom in folder.questionnaire.symptoms for each in folder.examples(symptom)]
+        known = [each.text for each in examples]
+        guesser = Guesser(texts + known, lambda words: self._embedder.submit(words).result())
+        guesser.teach(known, folder.embed(examples))
+        return guesser
 
     def _rounds_while_reading(self, stretch: list[Batch], stream: Iterator[Batch]) -> Iterator[Batch]:
         while stretch:
@@ -120,7 +125,10 @@ class Triage:
 
     def _round(self, size: int) -> Iterator[Batch]:
         if self._pool:
-            yield from self._batched(self._pool.draw(size, self._promise()))
+            # The encoder has every core meanwhile, and more threads would only wait for each other.
+            with threadpool_limits(1, "blas"):
+                picks = self._pool.draw(size, self._promise())
+            yield from self._batched(picks)
 
     def _promise(self) -> Promise:
         """How near a sentence is guessed to come to the nearest cut-off, in that symptom's own spread."""
