@@ -26,7 +26,7 @@ def shown(page):
 def start_judging(page, assessor):
     page.get_by_label("Your name").fill(assessor)
     page.get_by_label("Depth").fill("4")
-    page.get_by_label("These verdicts are for").select_option("train")
+    page.get_by_label("These verdicts are for", exact=True).select_option("train")
     page.get_by_role("button", name="Start judging").click()
     expect(page.locator("#tally")).to_have_text("0 judged, 0 relevant, 4 to go")
     page.wait_for_load_state()
@@ -58,7 +58,7 @@ def test_from_a_ranking_through_two_assessors_and_a_refit_to_qrels_that_evaluate
     expect(page.locator("#learned")).to_contain_text("The training set has 4 judgments")
     assert workspace.rank(SLEEP).hits != before.hits
 
-    page.get_by_label("Form").select_option("erisk")
+    page.get_by_label("Form", exact=True).select_option("erisk")
     with page.expect_download() as qrels:
         page.get_by_role("button", name="Download qrels").click()
     qrels.value.save_as(tmp_path / "qrels.csv")
