@@ -49,6 +49,13 @@ def test_no_texts_give_no_vectors(encoder):
     assert encoder.encode([]).shape == (0, 384)
 
 
+def test_a_text_that_spells_out_the_padding_token_is_not_masked(reference):
+    texts = ["I [PAD] sleep", "I [PAD] sleep. " * 9]
+    assert np.allclose(
+        load_encoder(choose_encoder(None, "fp32")).encode(texts), reference.encode(texts), atol=1e-5
+    )
+
+
 def test_the_short_name_is_the_default_model():
     assert (
         choose_encoder("all-MiniLM-L6-v2", None) == choose_encoder(MINILM, None) == choose_encoder(None, None)
