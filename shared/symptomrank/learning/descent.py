@@ -32,6 +32,7 @@ def descend(
     """Changes the sentence-transformers model in place. Returns the weights that changed, and the heads."""
     import torch
     from sentence_transformers.util import batch_to_device
+    from torch.nn.attention import SDPBackend, sdpa_kernel
     from torch.nn.functional import binary_cross_entropy_with_logits, normalize
 
     def tensor(values: Any) -> Any:
@@ -63,7 +64,8 @@ def descend(
     for step, rows in enumerate(batches):
         progress("Fine-tuning", step, len(batches))
         features = batch_to_device(model.preprocess([texts[row] for row in rows]), model.device)
-        with torch.autocast("cpu", torch.bfloat16, enabled=in_bf16):
+        # In bf16, the backward pass of the CPU's fused attention takes six times as long as in fp32.
+        with torch.autocast("cpu", torch.bfloat16, enabled=in_bf16), sdpa_kernel(SDPBackend.MATH):
             embedded = model(features)["sentence_embedding"]
         logits = normalize(embedded.float()) @ (vectors + common).T + biases + priors[rows]
         binary_cross_entropy_with_logits(logits, labels[rows], weights[rows], reduction="sum").backward()
