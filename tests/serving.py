@@ -11,13 +11,14 @@ from pathlib import Path
 from threading import Thread
 
 from symptomrank.workspace import Workspace
+from symptomrank_api.app import create_app
 from symptomrank_api.server import listen, make_server, url_of
 
 
 @contextmanager
 def serving(workspace: Workspace) -> Iterator[str]:
     """In a thread, with no warm-up. Yields the address, such as `http://127.0.0.1:50123`."""
-    server = make_server(workspace)
+    server = make_server(create_app(workspace))
     with listen(workspace.settings, "127.0.0.1", 0) as listener:
         url = url_of(listener)
         thread = Thread(target=server.run, args=([listener],), daemon=True)

@@ -2,6 +2,7 @@ import asyncio
 from concurrent.futures import ThreadPoolExecutor
 from threading import Event
 
+import httpx
 import pytest
 from starlette.exceptions import HTTPException
 
@@ -10,6 +11,7 @@ from symptomrank.errors import InputError
 from symptomrank_api.gate import SLOW_AT_ONCE, SLOW_WAITING, Gate
 from symptomrank_indexer import index
 from tests.files import ids, trec
+from tests.serving import announced_url, running
 from tests.standins.openai import KEY, OpenAIStandIn
 
 
@@ -116,3 +118,20 @@ def test_a_caller_never_gets_a_ranking_that_began_before_an_earlier_write(hosted
     with Workspace(data=tmp_path / "data", hosted_methods="llm", **hosted) as workspace:
         index(workspace, trec(tmp_path / "a.trec", {"ann_1_0": "I lie awake."}))
         assert asyncio.run(overlap(Gate(workspace))) == [{"ann_1_0"}, {"ann_1_0", "bob_1_0"}]
+
+
+def test_stopping_the_server_ends_a_slow_ranking_and_tells_its_caller(small_folder, openai, held, tmp_path):
+    log, (asked, _) = tmp_path / "log", held
+    settings = {
+        "DATA": str(small_folder),
+        "HOSTED_METHODS": "llm",
+        "LLM_MODEL": "judge",
+        "LLM_URL": openai.url,
+    }
+    env = {f"SYMPTOMRANK_{name}": value for name, value in (settings | {"LLM_API_KEY": KEY}).items()}
+    with ThreadPoolExecutor(1) as pool, running(["serve", "--port", "0"], env, log) as server:
+        url = f"{announced_url(server, log)}/symptoms/6/ranking?method=llm"
+        answer = pool.submit(httpx.get, url, timeout=120, trust_env=False)
+        assert asked.wait(120)
+    assert (answer.result().json()["status"], server.returncode, openai.requests) == (503, 130, [])
+    assert "Traceback" not in log.read_text()

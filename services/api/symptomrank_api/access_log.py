@@ -3,6 +3,7 @@
 import logging
 import time
 import traceback
+from asyncio import CancelledError
 from http import HTTPMethod
 
 from prometheus_client import Histogram
@@ -33,6 +34,9 @@ class AccessLog:
 
         try:
             await self._app(scope, receive, send_and_note)
+        except CancelledError:  # by the server, as it stops
+            if not status:
+                await problem(503, "The server is stopping. Try again later.")(scope, receive, send_and_note)
         except Exception as error:
             _log.error("%s at:\n%s", type(error).__name__, "".join(traceback.format_tb(error.__traceback__)))
             if not status:

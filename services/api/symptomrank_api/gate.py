@@ -32,6 +32,8 @@ class Gate:
         self._quick, self._slow = CapacityLimiter(_QUICK_AT_ONCE), CapacityLimiter(SLOW_AT_ONCE)
         self._flights: dict[Hashable, asyncio.Task[Ranking]] = {}
         self._ranked: set[Hashable] = set()
+        self.abandoned_work = False
+        """Whether the server stopped in the middle of some work, whose thread then runs on."""
 
     def methods(self) -> list[MethodInfo]:
         return [
@@ -59,14 +61,21 @@ class Gate:
 
     async def quick(self, work: Callable[..., T], *arguments: Any) -> T:
         """For work that keeps a core busy for a moment, such as a search."""
-        return await to_thread.run_sync(partial(work, *arguments), limiter=self._quick)
+        return await self._run(partial(work, *arguments), self._quick)
 
     async def slow(self, work: Callable[..., T], *arguments: Any) -> T:
         if self._slow.statistics().tasks_waiting >= SLOW_WAITING:
             raise HTTPException(
                 429, "Too many slow rankings are waiting. Try again shortly.", {"Retry-After": "10"}
             )
-        return await to_thread.run_sync(partial(work, *arguments), limiter=self._slow)
+        return await self._run(partial(work, *arguments), self._slow)
+
+    async def _run(self, work: Callable[[], T], lane: CapacityLimiter) -> T:
+        try:
+            return await to_thread.run_sync(work, limiter=lane)
+        except asyncio.CancelledError:
+            self.abandoned_work = True
+            raise
 
     async def _fly(self, key: tuple[int, str, bool]) -> Ranking:
         try:

@@ -3,11 +3,11 @@
 import logging
 import socket
 import sys
-from contextlib import suppress
 from ipaddress import ip_address
 from threading import Thread
 
 import uvicorn
+from fastapi import FastAPI
 
 from symptomrank.errors import InputError, SymptomRankError
 from symptomrank.settings import Settings
@@ -25,13 +25,18 @@ def serve(workspace: Workspace, host: str = "127.0.0.1", port: int = 8000) -> No
     # While a thread computes in Python, a cached ranking waits this long after each of its SQLite calls.
     sys.setswitchinterval(0.0005)
     with listen(workspace.settings, host, port) as listener:
-        server = make_server(workspace)
+        app = create_app(workspace)
+        server = make_server(app)
         sentences, url = workspace.status().sentences, url_of(listener)
         _log.info("Serving %s sentences at %s (API: %s/docs). Ctrl-C stops it.", f"{sentences:,}", url, url)
         warming = Thread(target=_warm_up, args=(workspace, server), daemon=True)
         warming.start()
-        with suppress(KeyboardInterrupt):
+        try:
             server.run([listener])
+        except KeyboardInterrupt:
+            # A slow ranking could run, and spend, for minutes more. Only an interrupted exit ends it.
+            if app.state.gate.abandoned_work:
+                raise
         warming.join()
 
 
@@ -59,9 +64,9 @@ def url_of(listener: socket.socket) -> str:
     return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
 
 
-def make_server(workspace: Workspace) -> uvicorn.Server:
+def make_server(app: FastAPI) -> uvicorn.Server:
     config = uvicorn.Config(
-        create_app(workspace),
+        app,
         # httptools takes headers of any size, yet refuses a URL that holds the longest query.
         http="h11",
         h11_max_incomplete_event_size=_HEAD_BYTES,
@@ -70,7 +75,7 @@ def make_server(workspace: Workspace) -> uvicorn.Server:
         access_log=False,
         server_header=False,
         timeout_keep_alive=75,
-        timeout_graceful_shutdown=3,
+        timeout_graceful_shutdown=2,
     )
     return uvicorn.Server(config)
 
