@@ -72,7 +72,7 @@ class Gate:
 
     async def _run(self, work: Callable[[], T], lane: CapacityLimiter) -> T:
         try:
-            return await to_thread.run_sync(work, limiter=lane)
+            return await to_thread.run_sync(work, abandon_on_cancel=True, limiter=lane)
         except asyncio.CancelledError:
             self.abandoned_work = True
             raise
