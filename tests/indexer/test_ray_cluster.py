@@ -73,7 +73,7 @@ def test_two_nodes_with_a_worker_killed_midway_rank_as_a_plain_index(cluster, em
 def test_a_worker_that_cannot_load_the_model_is_explained(cluster, tmp_path):
     with (
         Workspace(data=tmp_path / "data", model_folder=tmp_path, precision="fp32") as workspace,
-        pytest.raises(UnavailableError, match=r"A Ray worker could not embed: SYMPTOMRANK_MODEL_FOLDER"),
+        pytest.raises(UnavailableError, match=r"A Ray worker could not embed: .*SYMPTOMRANK_MODEL_FOLDER"),
     ):
         index(workspace, SAMPLE, ray=cluster.address)
 

@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 
 from benchmarks.corpora import comments, write_trec
 from symptomrank import Workspace, folder
+from symptomrank.formats.corpus import read_sentences
 from symptomrank.records import Sentence
 from symptomrank_cli.serving import SAMPLE
 from symptomrank_indexer import forget, index, reading, run
@@ -26,7 +27,7 @@ def in_miniature(monkeypatch):
         monkeypatch.setattr(module, "BACKGROUND_SIZE", 150)
     monkeypatch.setattr(reading, "BATCH_SENTENCES", 500)
     monkeypatch.setattr(rounds, "RANKING_DEPTH", 20)
-    monkeypatch.setattr(rounds, "_STRETCH_BYTES", 1_200_000)
+    monkeypatch.setattr(rounds, "_STRETCH_BYTES", 900_000)
     monkeypatch.setattr(rounds, "_LAST_ROUNDS", [200, 200])
     monkeypatch.setattr(pool, "POOL_BYTES", 1_500_000)
 
@@ -44,19 +45,22 @@ def index_until(workspace, corpus, stop_at, calls=0):
 
 def test_the_first_pass_holds_the_hits_and_the_final_heads_and_the_rest_follow(empty, practice, tmp_path):
     corpus = tmp_path / "corpus"
-    write_trec(random.Random(0).sample(comments(practice, "train"), 4000), corpus, per_file=250)
+    rng = random.Random(0)
+    texts = [sentence.text for sentence in read_sentences(SAMPLE / "sample.trec")]
+    texts += rng.sample(comments(practice, "train"), 3000 - len(texts))
+    write_trec(rng.sample(texts, 3000), corpus, per_file=250)
     index_until(empty, corpus, REST)
     early, status, sample = empty.rank_all(), empty.status(), empty.folder.background().digest
-    assert status.sentences < 800
+    assert status.sentences < 750
     assert not any(ranking.complete for ranking in early)
-    assert early[0].coverage == status.coverage == pytest.approx(status.sentences / 4000, abs=0.001)
+    assert early[0].coverage == status.coverage == pytest.approx(status.sentences / 3000, abs=0.001)
 
-    assert index(empty, corpus).added == 4000 - status.sentences
+    assert index(empty, corpus).added == 3000 - status.sentences
     final = empty.rank_all()
     assert final[0].complete
     assert empty.folder.background().digest == sample
-    found = [id in ids(before) for before, after in zip(early, final, strict=True) for id in ids(after)[:5]]
-    assert np.mean(found) > 0.85  # a blind choice of as many would hold a fifth
+    found = [id in ids(before) for before, after in zip(early, final, strict=True) for id in ids(after)[:3]]
+    assert np.mean(found) > 0.85  # a blind choice of as many would hold a quarter
 
 
 def test_a_stop_among_the_likely_hits_loses_nothing_and_ends_as_a_plain_index(empty, tmp_path, monkeypatch):

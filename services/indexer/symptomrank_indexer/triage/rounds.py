@@ -28,7 +28,7 @@ from symptomrank_indexer.triage.pool import Pool, Promise, sizes_of
 _STRETCH_BYTES = 160 * 2**20
 """How much is read between two rounds."""
 _BLOCK_SENTENCES = 32_768
-_SHARE_WHILE_READING = 0.015
+_SHARE_WHILE_READING = 0.025
 _LAST_ROUNDS = [round(8 * RANKING_DEPTH * 1.25**number) for number in range(8)]
 """Once all is read. Their sizes follow the ranking's depth, not the size of the corpus."""
 _TEXTS_FOR_WORDS = 60_000
