@@ -65,6 +65,12 @@ def test_one_verdict_moves_the_sentences_that_are_like_it(scores, sleep, relevan
     assert (scores(like, sleep, [verdict], OTHERS) > scores(like, sleep, (), OTHERS)) == [relevant]
 
 
+def test_rejecting_a_sentence_that_was_already_a_negative_still_sinks_it(scores, sleep):
+    corpus = SLEEPLESS + OTHERS
+    verdict = Judgment(sleep.id, sentences(corpus)[0], False)
+    assert scores(corpus, sleep, [verdict], corpus)[0] < scores(corpus, sleep, (), corpus)[0] - 1
+
+
 def test_a_judgment_overrules_an_example_with_the_same_text(folder, sleep):
     verdict = Judgment(sleep.id, Sentence("w_1_0", sleep.examples[0], "w"), False)
     design = heads.design([sleep], [verdict], [], None, folder.embed)

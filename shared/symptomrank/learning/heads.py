@@ -10,12 +10,13 @@ from numpy.typing import NDArray
 from symptomrank.records import Judgment, Sentence, Symptom, Vectors
 from symptomrank.text import is_first_person
 
-RECIPE = "logistic-2"
+RECIPE = "logistic-3"
 """Names the constants and the maths below. Change it with them, so that kept fits are made again."""
 
 _C = 3.0
 _UNJUDGED_TOTAL = 6000
 _LEAST_RELEVANT_TOTAL = 20
+_LEAST_JUDGED_TOTAL, _MOST_EMPHASIS = 50, 5
 _CENTROID = 3.0
 _PRIOR = 2.0
 _FEEDBACK = 6.0
@@ -85,7 +86,9 @@ def targets(design: Design, symptom: Symptom) -> tuple[NDArray[np.bool_], Vector
     labels = np.zeros(len(design.vectors), bool)
     weights = np.full(len(labels), min(1, _UNJUDGED_TOTAL / len(labels)), np.float32)
     written, judged = design.written[symptom.id], design.judged[symptom.id]
-    for known, weight in (written, _fade(design, symptom)), (judged, 1.0):
+    # The first verdicts weigh more, or "not relevant" would say no more of a row than the corpus sample did.
+    emphasis = min(_MOST_EMPHASIS, max(1, _LEAST_JUDGED_TOTAL / max(1, len(judged))))
+    for known, weight in (written, _fade(design, symptom)), (judged, emphasis):
         labels[list(known)], weights[list(known)] = list(known.values()), weight
     if not labels.any():  # Every example was judged not relevant, and there is nothing else to go by.
         labels[list(written)] = list(written.values())
@@ -117,7 +120,7 @@ def logits(heads: Sequence[Head], vectors: Vectors, texts: Sequence[str]) -> Vec
     """A row for each text, and a column for each head."""
     weights, biases, priors, _ = zip(*heads, strict=True)
     scores = vectors @ np.array(weights, np.float64).T + biases
-    return (scores + np.outer([is_first_person(text) for text in texts], priors)).astype(np.float32)
+    return np.asarray(scores + np.outer([is_first_person(text) for text in texts], priors), np.float32)
 
 
 def feedback_depth(corpus_size: int) -> int:
