@@ -1,5 +1,7 @@
 """How much of each symptom's exact top 1000 the graph finds, in a data folder that was optimized.
 
+An embedded store scans for so deep a list. Here it is made to use its graph, as a server does.
+
 python -m benchmarks.ann DATA [--optimize]
 """
 
@@ -15,6 +17,7 @@ from symptomrank.learning.heads import Head
 from symptomrank.limits import RANKING_DEPTH
 from symptomrank.ranking.first_stage import FirstStage
 from symptomrank.records import Hit
+from symptomrank.store.embedded import client
 from symptomrank_indexer import optimize
 
 MEAN_RECALL, WORST_RECALL = 0.995, 0.98
@@ -46,6 +49,7 @@ def main() -> None:
     parser.add_argument("--optimize", action="store_true", help="build the graph first, and time it")
     args = parser.parse_args()
 
+    client.GRAPH_DEPTH = sys.maxsize
     with Workspace(data=args.data) as workspace:
         print(f"{workspace.status().sentences:,} sentences")
         if args.optimize:

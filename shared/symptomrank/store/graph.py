@@ -7,4 +7,4 @@ FULL_SCAN_KB = 10_000
 
 def search_breadth(limit: int) -> int:
     """HNSW's `ef`. A head lies far from every sentence, so its top 1000 needs a much wider search."""
-    return max(128, 4 * limit)
+    return max(512, 8 * limit)
