@@ -67,12 +67,12 @@ def environment(small_models):
         yield
 
 
-def prepared(folder, texts):
+def prepared(folder, texts, **settings):
     documents = (f"<DOC><DOCNO>{id}</DOCNO><TEXT>{text}</TEXT></DOC>\n" for id, text in texts.items())
     (folder / "corpus.trec").write_text("".join(documents), encoding="utf-8")
     qrels = [f"{SLEEP} 0 {id} 1\n" for id in RELEVANT] + [f"{SLEEP} 0 w04_0_1 0\n"]
     (folder / "qrels.txt").write_text("".join(qrels))
-    workspace = Workspace(data=folder / "data")
+    workspace = Workspace(data=folder / "data", **settings)
     index(workspace, folder / "corpus.trec", preprocess=True)
     workspace.learn(folder / "qrels.txt")
     return workspace
@@ -161,9 +161,12 @@ def test_the_order_survives_a_run_file_and_ir_measures(paper, tmp_path, method):
 
 @pytest.fixture(scope="module")
 def server(environment, corpus, tmp_path_factory):
-    """A small corpus, fine-tuned, behind a real server."""
+    """A small corpus and a questionnaire of one item, fine-tuned, behind a real server."""
     few = dict(list(corpus.items())[:110]) | {id: corpus[id] for id in RELEVANT}
-    with prepared(tmp_path_factory.mktemp("both"), few) as workspace:
+    folder = tmp_path_factory.mktemp("both")
+    item = f"{{id: {SLEEP}, name: Sleep, description: I sleep badly, near_misses: [Cats sleep a lot]}}"
+    (folder / "sleep.yaml").write_text(f"items: [{item}]")
+    with prepared(folder, few, questionnaire=str(folder / "sleep.yaml")) as workspace:
         workspace.fine_tune()
         with serving(workspace) as url:
             yield workspace.folder, url
@@ -176,8 +179,7 @@ def test_the_command_and_rest_give_one_list(server, method):
     with folder.db.write() as connection:  # or the command would only read what the server left
         connection.execute("DELETE FROM rankings")
     command = ["rank", "--method", method, "--symptom", str(SLEEP)]
-    done = CliRunner().invoke(
-        app, command, env={"SYMPTOMRANK_DATA": str(folder.path)}, catch_exceptions=False
-    )
+    env = {"SYMPTOMRANK_DATA": str(folder.path), "SYMPTOMRANK_QUESTIONNAIRE": folder.settings.questionnaire}
+    done = CliRunner().invoke(app, command, env=env, catch_exceptions=False)
     assert reply.status_code == 200 and reply.text.count("\n") > 50
     assert done.stdout == reply.text
