@@ -49,12 +49,15 @@ def test_a_verdict_replaces_the_assessors_earlier_one_and_undo_takes_back_only_t
 
 def test_a_verdict_counts_at_the_next_refit_and_undoing_it_restores_the_ranking(workspace):
     judging, before = workspace.judging, top(workspace, 20)
+    hits = workspace.rank(SLEEP).hits
     for id in before[:3]:
         judging.judge("first", SLEEP, id, False)
     assert (top(workspace, 20), judging.unlearned(), judging.unlearned(1)) == (before, 3, 0)
     assert ids(judging.teaching_queue(SLEEP)) == before[3:13]
     workspace.refit(SLEEP)
     assert top(workspace, 20) != before
+    scores = {hit.sentence.id: hit.score for hit in workspace.rank(SLEEP).hits}
+    assert all(scores[hit.sentence.id] < hit.score for hit in hits[:3])
     assert judging.unlearned(SLEEP) == 0
 
     while judging.undo("first", SLEEP):
@@ -62,7 +65,7 @@ def test_a_verdict_counts_at_the_next_refit_and_undoing_it_restores_the_ranking(
     assert before[0] in ids(judging.teaching_queue(SLEEP, 1000))
     assert judging.unlearned(SLEEP) == 3
     workspace.refit(SLEEP)
-    assert top(workspace, 20) == before
+    assert workspace.rank(SLEEP).hits == hits
 
 
 def test_a_sentence_that_anyone_judged_for_evaluation_never_trains(workspace):
