@@ -122,6 +122,7 @@ def test_a_caller_never_gets_a_ranking_that_began_before_an_earlier_write(hosted
 
 def test_stopping_the_server_ends_a_slow_ranking_and_tells_its_caller(small_folder, openai, held, tmp_path):
     log, (asked, _) = tmp_path / "log", held
+    openai.handle_error = lambda *_: None  # Its late answers find nobody.
     settings = {
         "DATA": str(small_folder),
         "HOSTED_METHODS": "llm",
