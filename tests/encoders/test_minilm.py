@@ -5,7 +5,10 @@ import numpy as np
 import pytest
 
 from symptomrank.encoders import MINILM, choose_encoder, load_encoder
+from symptomrank.encoders.network import PADDING
+from symptomrank.encoders.prepared import compiled_model
 from symptomrank.encoders.processor import runs_well
+from symptomrank.encoders.word_pieces import WordPieces
 from symptomrank.errors import NotReadyError
 
 # The least mean cosine to sentence-transformers, and the least for any one text.
@@ -43,6 +46,12 @@ def test_a_vector_depends_on_neither_its_batch_nor_other_threads(precision, enco
     tolerance = {"int8": 0 if runs_well("int8") else 1e-6, "bf16": 2e-3, "fp32": 1e-6}[precision]
     assert np.abs(alone - vectors).max() <= tolerance
     assert np.abs(crowded.result()[:59:-1] - vectors).max() <= tolerance
+
+
+def test_padding_changes_no_vector(precision, texts):
+    model, ids = compiled_model(precision, None), WordPieces()(texts[:1])[0]
+    bare, padded = (model([np.array([ids + [PADDING] * count], np.int32)])[0][0] for count in (0, 15))
+    assert bare @ padded / np.linalg.norm(bare) / np.linalg.norm(padded) >= COSINES[precision][0]
 
 
 def test_no_texts_give_no_vectors(encoder):

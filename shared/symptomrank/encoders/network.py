@@ -71,8 +71,9 @@ def build_network(weights: Weights, ranges: Mapping[str, Range] | None = None) -
 
     ids = op.parameter([-1, -1], np.int32)
     shape = op.shape_of(ids, "i32")
-    real = op.convert(op.not_equal(ids, _integers(PADDING)), "f32")
-    mask = op.unsqueeze(op.multiply(op.subtract(real, _floats(1)), _floats(1e4)), _integers([1, 2]))
+    # Not a conversion and a product: OpenVINO's int8 passes silently drop a mask that is made so.
+    padding = op.equal(ids, _integers(PADDING))
+    mask = op.unsqueeze(op.select(padding, _floats(-1e4), _floats(0)), _integers([1, 2]))
     x, norm = _normalised(_embedded(weights, ids, shape)), "embeddings"
     for layer in range(LAYERS):
         at = f"encoder.layer.{layer}"
@@ -82,8 +83,8 @@ def build_network(weights: Weights, ranges: Mapping[str, Range] | None = None) -
         (update,) = products(f"{layer}.hidden", op.gelu(hidden, "erf"))
         x, norm = _normalised(op.add(update, scaled(x, norm))), f"{at}.output"
     by_text = op.reshape(scaled(x, norm), op.concat([shape, _integers([WIDTH])], 0), False)
-    sums = op.reduce_sum(op.multiply(by_text, op.unsqueeze(real, _integers([2]))), _integers([1]))
-    return openvino.Model([sums], [ids])
+    real = op.select(op.unsqueeze(padding, _integers([2])), _floats(0), by_text)
+    return openvino.Model([op.reduce_sum(real, _integers([1]))], [ids])
 
 
 def int8_products(x: Node, layers: list[Dense], span: Range) -> list[Node]:
