@@ -105,9 +105,13 @@ def _check_recovery(step: Step, data: Path, finished: bool) -> None:
 
 
 def _kill(fault: str, process: subprocess.Popen, data: Path) -> bool:
-    if fault != "kill -9 of the host":
-        os.killpg(process.pid, signal.SIGINT if fault == "Ctrl-C" else signal.SIGKILL)
-    return kill_host(data) if fault in ("kill -9 of the host", "kill -9 of both") else True
+    """Returns whether anything was there to strike."""
+    if fault == "kill -9 of the host":
+        return kill_host(data)
+    os.killpg(process.pid, signal.SIGINT if fault == "Ctrl-C" else signal.SIGKILL)
+    if fault == "kill -9 of both":
+        kill_host(data)
+    return True
 
 
 def _fill_disk(_: subprocess.Popen, data: Path) -> bool:
