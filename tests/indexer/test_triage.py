@@ -27,9 +27,9 @@ def in_miniature(monkeypatch):
         monkeypatch.setattr(module, "BACKGROUND_SIZE", 150)
     monkeypatch.setattr(reading, "BATCH_SENTENCES", 500)
     monkeypatch.setattr(rounds, "RANKING_DEPTH", 20)
-    monkeypatch.setattr(rounds, "_STRETCH_BYTES", 900_000)
+    monkeypatch.setattr(rounds, "_STRETCH_BYTES", 600_000)
     monkeypatch.setattr(rounds, "_LAST_ROUNDS", [200, 200])
-    monkeypatch.setattr(pool, "POOL_BYTES", 1_500_000)
+    monkeypatch.setattr(pool, "POOL_BYTES", 1_000_000)
 
 
 def index_until(workspace, corpus, stop_at, calls=0):

@@ -112,7 +112,8 @@ class _Run:
         for batch in triage.take(work, self._columns):
             done += len(batch.sentences)
             publisher.expected = triage.expected
-            self._progress(step, done, max(done, triage.plan(triage.expected)))
+            planned = triage.plan(triage.expected)
+            self._progress(step, min(done, planned), planned)
             finish_erasures(self._folder)
             publisher.publish_if_due()
         publisher.publish()

@@ -1,5 +1,6 @@
 """The sentences that are read but not embedded. Past a fixed size, the least promising are let go."""
 
+import marshal
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from itertools import compress
@@ -13,8 +14,8 @@ from symptomrank.text import is_first_person
 from symptomrank_indexer.files import File
 from symptomrank_indexer.reading import Batch
 
-POOL_BYTES = 400 * 2**20
-_BYTES_A_SENTENCE = 400  # Python's own, for a record of five strings
+POOL_BYTES = 380 * 2**20
+_BYTES_A_SENTENCE = 100
 
 Promise = Callable[[csr_array, NDArray[np.bool_]], Scores]
 """From sentences' features, and whether each is in the first person, to how likely each is to be a hit."""
@@ -30,7 +31,8 @@ def sizes_of(sentences: list[Sentence]) -> NDArray[np.int64]:
 class _Block:
     """Blocks are thinned one by one, so that the pool is never copied whole."""
 
-    sentences: list[Sentence]
+    sentences: list[bytes]
+    """Marshalled, which halves their size and hides them from the garbage collector."""
     files: list[File]
     features: csr_array
     first_person: NDArray[np.bool_]
@@ -52,9 +54,8 @@ class Pool:
 
     def add(self, batch: Batch, features: csr_array) -> None:
         first_person = np.array([is_first_person(each.text) for each in batch.sentences])
-        self._blocks.append(
-            _Block(batch.sentences, batch.files, features, first_person, sizes_of(batch.sentences))
-        )
+        packed = [marshal.dumps(tuple(each)) for each in batch.sentences]
+        self._blocks.append(_Block(packed, batch.files, features, first_person, sizes_of(batch.sentences)))
 
     def draw(self, count: int, promise: Promise) -> list[tuple[Sentence, File]]:
         """Take out the most promising, best first."""
@@ -73,4 +74,5 @@ class Pool:
     def _at(self, rows: NDArray[np.intp], starts: NDArray[np.intp]) -> Iterator[tuple[Sentence, File]]:
         numbers = np.searchsorted(starts, rows, side="right") - 1
         for number, row in zip(numbers.tolist(), (rows - starts[numbers]).tolist(), strict=True):
-            yield self._blocks[number].sentences[row], self._blocks[number].files[row]
+            block = self._blocks[number]
+            yield Sentence._make(marshal.loads(block.sentences[row])), block.files[row]

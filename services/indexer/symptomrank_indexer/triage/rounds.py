@@ -25,7 +25,7 @@ from symptomrank_indexer.reading import BATCH_SENTENCES, Batch, batches
 from symptomrank_indexer.triage.guesser import Guesser
 from symptomrank_indexer.triage.pool import Pool, Promise, sizes_of
 
-_STRETCH_BYTES = 160 * 2**20
+_STRETCH_BYTES = 120 * 2**20
 """How much is read between two rounds."""
 _BLOCK_SENTENCES = 32_768
 _SHARE_WHILE_READING = 0.025
@@ -57,34 +57,35 @@ class Triage:
         """Yields each batch once it is stored. The files stay unfinished."""
         # Shuffled, so that what is read so far stands for the rest.
         stream = batches(random.Random(0).sample(files, len(files)), columns)
-        stretch = self._stretch(stream)
+        stretch = list(self._stretch(stream))
         yield from self._store_sample()
         if not stretch or not self._folder.background().sentences:
             return
         self._fit_heads()
         self._guesser = self._new_guesser(stretch)
-        yield from self._store_and_learn(self._rounds_while_reading(stretch, stream))
+        added = self._add_to_pool(stretch)
+        del stretch
+        yield from self._store_and_learn(self._rounds_while_reading(added, stream))
         # With the whole corpus's sample stored, the heads are those of the finished index.
         yield from self._store_sample()
         self._fit_heads()
         yield from self._store_and_learn(batch for size in _LAST_ROUNDS for batch in self._round(size))
 
-    def _stretch(self, stream: Iterator[Batch]) -> list[Batch]:
+    def _stretch(self, stream: Iterator[Batch]) -> Iterator[Batch]:
         """The next sentences, in a few large blocks."""
-        blocks: list[Batch] = []
-        size = 0
+        block, size = Batch(), 0
         for batch in stream:
             self._read, self._share = self._read + len(batch.sentences), batch.share
-            if not batch.sentences:
-                continue
             self._note_lowest(batch)
-            if not blocks or len(blocks[-1].sentences) >= _BLOCK_SENTENCES:
-                blocks.append(Batch())
-            blocks[-1].sentences += batch.sentences
-            blocks[-1].files += batch.files
+            block.sentences += batch.sentences
+            block.files += batch.files
             if (size := size + sizes_of(batch.sentences).sum()) >= _STRETCH_BYTES:
                 break
-        return blocks
+            if len(block.sentences) >= _BLOCK_SENTENCES:
+                yield block
+                block = Batch()
+        if block.sentences:
+            yield block
 
     def _note_lowest(self, batch: Batch) -> None:
         lowest = self._lowest
@@ -114,14 +115,17 @@ class Triage:
         guesser.teach(known, folder.embed(examples))
         return guesser
 
-    def _rounds_while_reading(self, stretch: list[Batch], stream: Iterator[Batch]) -> Iterator[Batch]:
-        while stretch:
-            read = sum(len(block.sentences) for block in stretch)
-            while stretch:
-                block = stretch.pop()
-                self._pool.add(block, self._guesser.features([each.text for each in block.sentences]))
-            yield from self._round(round(_SHARE_WHILE_READING * read))
-            stretch = self._stretch(stream)
+    def _add_to_pool(self, blocks: Iterable[Batch]) -> int:
+        added = 0
+        for block in blocks:
+            self._pool.add(block, self._guesser.features([each.text for each in block.sentences]))
+            added += len(block.sentences)
+        return added
+
+    def _rounds_while_reading(self, added: int, stream: Iterator[Batch]) -> Iterator[Batch]:
+        while added:
+            yield from self._round(round(_SHARE_WHILE_READING * added))
+            added = self._add_to_pool(self._stretch(stream))
 
     def _round(self, size: int) -> Iterator[Batch]:
         if self._pool:
@@ -145,8 +149,8 @@ class Triage:
         guess = self._guesser.fit(vectors, [each.text for each in sample.sentences], sample.vectors)
 
         def promise(features: csr_array, first_person: NDArray[np.bool_]) -> Scores:
-            gaps: Scores = (guess(features) + np.outer(first_person, priors) - cut_offs) / spreads
-            return gaps.max(axis=1)
+            gaps = (guess(features) + np.outer(first_person, priors) - cut_offs) / spreads
+            return np.asarray(gaps.max(axis=1))
 
         return promise
 
