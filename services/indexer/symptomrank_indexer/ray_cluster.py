@@ -57,7 +57,7 @@ class RayEmbedder:
 
 def _join(address: str) -> Any:
     if find_spec("ray") is None:
-        raise NotReadyError("--ray needs Ray. Install it: pip install 'symptomrank[ray]'")
+        raise NotReadyError("--ray needs Ray. In symptomrank's source folder, run: pip install '.[ray]'")
     _check_reachable(address)
     os.environ["RAY_USAGE_STATS_ENABLED"] = "0"
     import ray

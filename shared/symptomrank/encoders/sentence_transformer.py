@@ -23,7 +23,7 @@ def torch_missing() -> str | None:
     """What to install, if anything. It imports nothing."""
     if find_spec("torch") and find_spec("sentence_transformers"):
         return None
-    return "Install torch and sentence-transformers: pip install 'symptomrank[torch]'."
+    return "It needs torch. In symptomrank's source folder, run: pip install '.[torch]'"
 
 
 def has_gpu() -> bool:

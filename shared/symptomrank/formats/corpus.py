@@ -2,26 +2,28 @@
 
 import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from importlib import import_module
 from io import BufferedReader
 from pathlib import Path, PurePath
 from typing import NamedTuple
 
 from symptomrank.errors import InputError, TooLargeError
-from symptomrank.formats import delimited, erisk_xml, json_lines, plain_text, trec
+from symptomrank.formats import trec
 from symptomrank.formats.archives import Meter, gunzipped, zip_members
 from symptomrank.formats.cleaning import tidy
 from symptomrank.formats.source import Read, Source, opened
 from symptomrank.formats.writings import Origin
 from symptomrank.records import Columns, Sentence
 
-READERS: dict[str, Callable[[Source, Origin], Iterator[Sentence]]] = {
-    ".trec": trec.read,
-    ".jsonl": json_lines.read,
-    ".ndjson": json_lines.read,
-    ".csv": delimited.read,
-    ".tsv": delimited.read,
-    ".xml": erisk_xml.read,
-    ".txt": plain_text.read,
+# For each suffix, the module here that has its `read(source, origin)`.
+READERS = {
+    ".trec": "trec",
+    ".jsonl": "json_lines",
+    ".ndjson": "json_lines",
+    ".csv": "delimited",
+    ".tsv": "delimited",
+    ".xml": "erisk_xml",
+    ".txt": "plain_text",
 }
 _KNOWN = f"The formats are {', '.join(READERS)}, each also in a .gz or .zip."
 
@@ -96,9 +98,11 @@ def _read(name: str, read: Read, meter: Meter, columns: Mapping[str, str]) -> It
     if name.lower().endswith(".gz"):
         read = gunzipped(meter.watch(read))
     source = Source(name, meter.watch(read))
-    if reader in (plain_text.read, erisk_xml.read) and trec.recognises(source):
-        reader = trec.read
-    return reader(source, Origin(tidy(file.stem) or "unnamed", columns))
+    if reader in ("plain_text", "erisk_xml") and trec.recognises(source):
+        reader = "trec"
+    yield from import_module(f"{__package__}.{reader}").read(
+        source, Origin(tidy(file.stem) or "unnamed", columns)
+    )
 
 
 def _belongs(entry: Path) -> bool:

@@ -17,8 +17,8 @@ _WORDS = {"true": True, "yes": True, "false": False, "no": False}
 _GRADE = re.compile(r"(-?[0-9]{1,3})(?:[.,]0+)?")
 
 
-def read_qrels(path: Path) -> list[Qrel]:
-    with opened(path) as file:
+def read_qrels(path: str | Path) -> list[Qrel]:
+    with opened(Path(path)) as file:
         return _parse(Source(str(path), file.read))
 
 

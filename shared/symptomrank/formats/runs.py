@@ -24,8 +24,8 @@ class Run(NamedTuple):
         return cls(name, {r.symptom.id: {hit.sentence.id: hit.score for hit in r.hits} for r in rankings})
 
 
-def read_run(path: Path) -> Run:
-    with opened(path) as file:
+def read_run(path: str | Path) -> Run:
+    with opened(Path(path)) as file:
         return _parse(Source(str(path), file.read))
 
 

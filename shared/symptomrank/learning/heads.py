@@ -2,7 +2,9 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from functools import cache
+from threading import Lock
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -21,6 +23,8 @@ _CENTROID = 3.0
 _PRIOR = 2.0
 _FEEDBACK = 6.0
 _HALF_FADED_AT = 60
+
+_fitting = Lock()
 
 
 class Head(NamedTuple):
@@ -105,6 +109,20 @@ def targets(design: Design, symptom: Symptom) -> tuple[NDArray[np.bool_], Vector
 
 
 def fit_head(design: Design, symptom: Symptom) -> Head:
+    # On matrices this small, more threads only wait for each other, and their number would change the sums.
+    with _fitting, _thread_pools().limit(limits=1):
+        return _fit_head(design, symptom)
+
+
+@cache
+def _thread_pools() -> Any:
+    import sklearn.linear_model  # noqa: F401 (a controller finds only the pools that are loaded)
+    from threadpoolctl import ThreadpoolController
+
+    return ThreadpoolController()
+
+
+def _fit_head(design: Design, symptom: Symptom) -> Head:
     from sklearn.linear_model import LogisticRegression
 
     labels, weights = targets(design, symptom)
