@@ -169,6 +169,7 @@ def main() -> None:
     for name in [name for name in os.environ if name.startswith("SYMPTOMRANK_")]:
         del os.environ[name]  # Above all QDRANT_URL: this must not write to anyone's server.
     os.environ["CUDA_VISIBLE_DEVICES"] = ""
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # No timed run should compile torch's source.
     install_peers(args.venv, args.practice)
     ours, peers = Ours(args.precision), {name: Peer(name, args.venv) for name in PEERS}
     systems = {OURS: ours, **{name: peers[name] for name in args.peers}}
