@@ -5,6 +5,8 @@ INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --co
 
 # The shell reads it from the environment, so that a path may hold spaces and quotes.
 export CORPUS
+# Or each command that a test starts would compile the source again.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: run test lint browser constraints
 
@@ -17,8 +19,10 @@ else
 	$(BIN)/symptomrank demo --port $(PORT)
 endif
 
-test: lint browser
-	$(BIN)/pytest --numprocesses 2
+# The browser installs beside the packages. Two test processes fill two cores, so each gets one thread.
+test:
+	@$(MAKE) --no-print-directory --jobs 2 lint browser
+	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadfile
 
 lint: .venv/dev-installed
 	$(BIN)/ruff check .
@@ -26,10 +30,10 @@ lint: .venv/dev-installed
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-cache
 
-browser: .venv/dev-installed
-	@command -v chromium >/dev/null \
+browser:
+	@command -v chromium >/dev/null || command -v google-chrome >/dev/null \
 	|| { [ "$$(id -u)" = 0 ] && apt-get update -qq && apt-get install -qq --no-install-recommends chromium >/dev/null; } \
-	|| $(BIN)/playwright install chromium
+	|| { $(MAKE) --no-print-directory .venv/dev-installed && $(BIN)/playwright install chromium; }
 
 # Pins what is in .venv.
 constraints:

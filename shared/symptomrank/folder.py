@@ -110,9 +110,12 @@ class Folder:
         if not ids or not self._holds_sentences():
             return []
         points = self.store.retrieve("sentences", ids, vectors)
-        with self.db.read() as connection:
-            forgotten = forgotten_writers(connection)
+        forgotten = self.forgotten()
         return [point for point in points if point.payload["writer"] not in forgotten]
+
+    def forgotten(self) -> set[str]:
+        with self.db.read() as connection:
+            return forgotten_writers(connection)
 
     def sentences(self, ids: Sequence[str]) -> list[Sentence]:
         return [sentence_of(point.payload) for point in self.points([digest(id) for id in ids])]

@@ -1,11 +1,10 @@
 """What is indexed and learned, from the ledger alone."""
 
-import os
 from dataclasses import dataclass
 from typing import Any
 
 from symptomrank.learning.training import summary
-from symptomrank.ledger.corpus import Corpus
+from symptomrank.ledger.corpus import PENDING, Corpus
 from symptomrank.ledger.database import FORMAT_VERSION, Database, get_fact
 
 _WRITERS = "FROM writers WHERE sentences > 0 AND name NOT IN (SELECT writer FROM forgotten)"
@@ -19,6 +18,8 @@ class Status:
     failed_files: int
     errors: dict[str, str]
     """Why each of the first failed files could not be taken whole."""
+    unfinished_files: list[str]
+    """The first few that `index` has yet to take whole."""
     complete: bool
     coverage: float
     preprocessed: bool
@@ -27,6 +28,8 @@ class Status:
     """In the training set."""
     verdicts: int
     forgotten: int
+    unerased: int
+    """Forgotten writers who are no longer served, but are still on the disk."""
     encoder: dict[str, Any] | None
     last_run: dict[str, Any] | None
     format: int = FORMAT_VERSION
@@ -42,12 +45,14 @@ def read_status(db: Database, questionnaire: str) -> Status:
         errors = connection.execute(
             "SELECT path, error FROM files WHERE error NOT NULL ORDER BY path LIMIT 20"
         )
+        pending = connection.execute(f"SELECT path FROM files WHERE {PENDING} ORDER BY path LIMIT 3")
         return Status(
             sentences=int(connection.execute(f"SELECT total(sentences) {_WRITERS}").fetchone()[0]),
             writers=count(_WRITERS),
             files=count("FROM files WHERE fingerprint NOT NULL"),
             failed_files=count("FROM files WHERE error NOT NULL"),
-            errors={os.fsdecode(path).encode(errors="replace").decode(): error for path, error in errors},
+            errors={path.decode(errors="replace"): error for path, error in errors},
+            unfinished_files=[path.decode(errors="replace") for (path,) in pending],
             complete=corpus.complete,
             coverage=corpus.coverage,
             preprocessed=bool((get_fact(connection, "preprocess") or {}).get("filled")),
@@ -55,6 +60,7 @@ def read_status(db: Database, questionnaire: str) -> Status:
             judgments=summary(connection, questionnaire)["count"],
             verdicts=count("FROM judgments WHERE questionnaire = ? AND source = ''", questionnaire),
             forgotten=count("FROM forgotten"),
+            unerased=count("FROM forgotten WHERE NOT erased"),
             encoder=get_fact(connection, "encoder"),
             last_run=get_fact(connection, "last_run"),
         )

@@ -2,6 +2,7 @@
 
 import re
 from hashlib import blake2b
+from unicodedata import normalize
 from urllib.parse import unquote
 
 _FIRST_PERSON = re.compile(r"\b(?:i|me|my|myself|we|us|our|ourselves)\b", re.IGNORECASE)
@@ -27,7 +28,12 @@ def digest(text: str) -> int:
 
 def writer_of(sentence_id: str) -> str:
     """Ids read `writer_writing_sentence`, and the writer may hold underscores and %-escapes."""
-    return unquote(sentence_id.rsplit("_", 2)[0] or sentence_id)
+    return writer_name(unquote(sentence_id.rsplit("_", 2)[0] or sentence_id))
+
+
+def writer_name(name: str) -> str:
+    """macOS spells the accents of a file's name apart, and `forget` must match a name however it is typed."""
+    return normalize("NFC", " ".join(name.split()) or name)
 
 
 def has_first_person_pronoun(text: str) -> bool:

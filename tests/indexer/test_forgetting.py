@@ -57,7 +57,9 @@ def test_an_erasure_that_was_cut_short_is_honoured_at_once_and_finished_next(
         *ids(workspace.rank(16)),
         *(hit.sentence.id for hit in workspace.search("sleep")),
     }
+    assert workspace.status().unerased == 1
     index(workspace, SAMPLE)
+    assert workspace.status().unerased == 0
     assert files_with(workspace.folder.path, MARKERS) == []
 
 
@@ -82,3 +84,19 @@ def test_forget_need_not_wait_for_a_long_run_to_end(empty, tmp_path, monkeypatch
         run.result()
     assert held(empty) == others
     assert files_with(empty.folder.path, MARKERS) == []
+
+
+def test_a_ranking_under_way_does_not_return_a_writer_who_is_forgotten_meanwhile(workspace):
+    def meanwhile(step, done, total):
+        if done == 1 and not workspace.status().forgotten:
+            forget(workspace, "w01")
+
+    rankings = workspace.rank_all("config5", progress=meanwhile, symptoms=[1, 16])
+    assert {hit.sentence.writer for each in rankings for hit in each.hits} == {
+        f"w{n:02}" for n in range(2, 13)
+    }
+
+
+def test_a_name_matches_however_its_accents_are_spelt(empty, tmp_path):
+    index(empty, trec(tmp_path / "a.trec", {"Zoe\u0308_0_0": "One.", "Zo\u00eb_1_0": "Two."}))
+    assert forget(empty, " Zoe\u0308 ").sentences == 2

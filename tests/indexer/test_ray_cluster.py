@@ -95,5 +95,5 @@ def test_only_a_host_and_port_will_do_so_no_cluster_is_ever_started(empty, addre
 
 def test_without_the_extra_it_says_what_to_install(empty, monkeypatch):
     monkeypatch.setitem(sys.modules, "ray", None)
-    with pytest.raises(NotReadyError, match=r"symptomrank\[ray\]"):
+    with pytest.raises(NotReadyError, match=r"pip install .*\[ray\]"):
         index(empty, SAMPLE, ray="head")

@@ -83,7 +83,7 @@ def test_a_moved_file_is_not_embedded_again_and_still_owns_its_sentences(empty, 
     index(empty, trec(corpus / "a.trec", {"a_0_0": SLEEP, "a_0_1": FOOD}))
     (corpus / "a.trec").rename(corpus / "b.trec")
     index(empty, corpus)
-    assert embedded == [SLEEP, FOOD]
+    assert (embedded, empty.status().files) == ([SLEEP, FOOD], 1)
     index(empty, trec(corpus / "b.trec", {"a_0_0": BUS}))
     assert held(empty) == {"a_0_0": BUS}
 
@@ -143,6 +143,7 @@ def test_a_stopped_run_serves_what_it_has_as_unfinished_and_resumes(empty, corpu
     ranking = empty.rank(16, "config1")
     assert (len(ranking.hits), ranking.complete) == (30, False)
     assert 0 < ranking.coverage < 1
+    assert empty.status().unfinished_files == [str(corpus / "a.trec")]
     assert index(empty, corpus).added == 70
     assert held(empty) == texts
     assert empty.rank(16, "config1").complete
@@ -198,3 +199,36 @@ def test_optimize_keeps_the_ranking_and_needs_an_index(workspace, empty):
     assert ids(workspace.rank(16)) == before
     with pytest.raises(NotReadyError, match="symptomrank index"):
         optimize(empty)
+
+
+def test_a_bad_file_that_is_retried_retires_no_ranking(empty, corpus):
+    trec(corpus / "a.trec", {"a_0_0": SLEEP})
+    (corpus / "bad.trec").write_text("<DOC>")
+    (corpus / "loop.trec").symlink_to("loop.trec")
+    assert len(index(empty, corpus).errors) == 2
+    ranking = empty.rank(16, "config1")
+    assert len(index(empty, corpus).errors) == 2
+    assert empty.cached(16, "config1") is ranking
+
+
+def test_a_removal_that_was_cut_short_reaches_the_ranking_at_the_next_run(empty, corpus, monkeypatch):
+    index(empty, trec(corpus / "a.trec", {"a_0_0": SLEEP, "a_0_1": FOOD}))
+
+    def stop(*_):
+        raise KeyboardInterrupt
+
+    with monkeypatch.context() as patched, pytest.raises(KeyboardInterrupt):
+        patched.setattr(empty.folder.store, "delete", stop)
+        index(empty, trec(corpus / "a.trec", {"a_0_1": FOOD}))
+    assert not empty.rank(16, "config1").complete
+    index(empty, corpus)
+    assert (ids(empty.rank(16, "config1")), empty.status().complete) == (["a_0_1"], True)
+
+
+def test_a_dropped_file_leaves_no_neighbour_behind(empty, corpus):
+    trec(corpus / "a.trec", {"a_0_0": SLEEP}, pre=BUS)
+    trec(corpus / "b.trec", {"a_0_0": SLEEP}, pre=FOOD)
+    index(empty, corpus)
+    index(empty, trec(corpus / "b.trec", {}))
+    index(empty, corpus)
+    assert empty.folder.sentences(["a_0_0"])[0].pre == BUS

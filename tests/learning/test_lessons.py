@@ -50,3 +50,11 @@ def test_judgments_that_cannot_teach_are_refused(empty, lesson):
     lesson[0].write_text("22 0 t_0_0 1\n")
     with pytest.raises(InputError, match="symptom 22"):
         empty.learn(*lesson)
+
+
+def test_a_later_file_overrules_an_earlier_one_either_way(empty, lesson, tmp_path):
+    empty.learn(*lesson)
+    (tmp_path / "fixed").write_text("16 0 t_0_0 0\n16 0 t_0_1 1\n")
+    assert empty.learn(tmp_path / "fixed", lesson[1]).relabelled == 2
+    labels = {j.sentence.id: j.relevant for j in empty.folder.training().judgments}
+    assert labels == {"t_0_0": False, "t_0_1": True, "t_0_2": True}

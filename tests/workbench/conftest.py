@@ -24,8 +24,7 @@ def awkward(workspace, tmp_path):
 
 @pytest.fixture(scope="module")
 def browser():
-    if not (chromium := shutil.which("chromium") or shutil.which("google-chrome")):
-        pytest.skip("needs Chromium or Chrome on the PATH")
+    chromium = shutil.which("chromium") or shutil.which("google-chrome")  # or else Playwright's own
     expect.set_options(timeout=60_000)
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=chromium)

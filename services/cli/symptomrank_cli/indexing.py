@@ -11,6 +11,7 @@ from symptomrank_cli.flags import with_settings
 
 if TYPE_CHECKING:
     from symptomrank.settings import Settings
+    from symptomrank.status import Status
     from symptomrank_indexer import Report
 
 ColumnFlags = Annotated[
@@ -62,8 +63,8 @@ def index(
                 triage=triage,
                 progress=show,
             )
-            total = workspace.status().sentences
-        print_report(report, total)
+            status = workspace.status()
+        print_report(report, status)
         return report
 
     if schedule is None:
@@ -75,7 +76,7 @@ def index(
             say(f"Error: {error} The next run tries again.")
 
 
-def print_report(report: "Report", total: int) -> None:
+def print_report(report: "Report", status: "Status") -> None:
     for error in report.errors.values():
         say(f"Error: {error}")
     for path in report.put_off:
@@ -90,7 +91,11 @@ def print_report(report: "Report", total: int) -> None:
     }
     added = f"Added {counted(report.added, 'sentence')} from {counted(report.files, 'file')}"
     said = "".join(f"{note} " for note, applies in notes.items() if applies)
-    say(f"{added} in {report.seconds:.1f} s. {said}The index holds {total:,}.")
+    say(f"{added} in {report.seconds:.1f} s. {said}The index holds {status.sentences:,}.")
+    if status.unfinished_files and not report.put_off:
+        say(
+            f"An earlier run was stopped before {status.unfinished_files[0]}. Index its paths again to finish."
+        )
 
 
 @with_settings()
@@ -104,7 +109,9 @@ def forget(settings: "Settings", writer: Annotated[str, typer.Argument(metavar="
     if sentences or judgments:
         say(f"Erased {counted(sentences, 'sentence')} and {counted(judgments, 'judgment')}.")
     else:
-        say(f"{settings.data} holds nothing by {writer}. Check the name, which is case-sensitive.")
+        say(
+            f"{settings.data} holds nothing by {writer}. Check the folder, and the name, which is case-sensitive."
+        )
     say(
         f"{writer} will never be indexed here again. Your own corpus files, exports and backups are untouched."
     )
@@ -118,4 +125,4 @@ def optimize(settings: "Settings") -> None:
 
     with Workspace(settings) as workspace, progress() as show:
         indexer.optimize(workspace, show)
-    say("The graph is built. `rank --exact` still searches exactly.")
+    say("The graph is built. `--exact` still compares with every sentence.")

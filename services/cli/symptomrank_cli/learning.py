@@ -38,6 +38,8 @@ def learn(
             say(
                 f"Learned from {counted(lesson.judgments, 'judgment')}, {lesson.relevant:,} of them relevant."
             )
+            if lesson.relabelled:
+                say(f"They overrule {counted(lesson.relabelled, 'earlier label')}.")
             if missing := lesson.missing:
                 say(f"Left out {counted(len(missing), 'judged id')} with no text, such as {missing[0]}.")
             return

@@ -47,5 +47,5 @@ def demo(host: Host = "127.0.0.1", port: Port = 8000) -> None:
     with Workspace(Settings.read().model_copy(update=own)) as workspace:
         with progress() as show:
             report = index(workspace, SAMPLE, preprocess=True, progress=show)
-        print_report(report, workspace.status().sentences)
+        print_report(report, workspace.status())
         server.serve(workspace, host, port)

@@ -31,11 +31,11 @@ def status(
         print(json.dumps(asdict(now), indent=2))
         return
     corpus = f"{now.sentences:,}, by {counted(now.writers, 'writer')}, from {counted(now.files, 'file')}"
+    unfinished = f"about {now.coverage:.0%} is in. If `index` has stopped, run it again on the same paths."
     lines = {
         "Data folder": settings.data,
         "Sentences": corpus if now.sentences else "none. Run `symptomrank index PATH`.",
-        "Unfinished": not now.complete
-        and f"about {now.coverage:.0%} is in. If `index` has stopped, run it again.",
+        "Unfinished": not now.complete and "\n  ".join([unfinished, *now.unfinished_files]),
         "Encoder": now.encoder and f"{now.encoder['model']}, {now.encoder['precision']}",
         "Preprocessed": now.preprocessed and "yes, for config2",
         "Questionnaire": now.questionnaire,
@@ -44,6 +44,8 @@ def status(
         else "the questionnaire's examples",
         "Verdicts": now.verdicts and f"{now.verdicts:,}",
         "Forgotten": now.forgotten and counted(now.forgotten, "writer"),
+        "Not yet erased": now.unerased
+        and f"{counted(now.unerased, 'writer')}. If `forget` has stopped, run it again.",
         "Last run": (run := now.last_run)
         and f"{datetime.fromtimestamp(run['finished']):%Y-%m-%d %H:%M:%S}, {run['seconds']:.1f} s, "
         f"{run['added']:,} added, {run['removed']:,} removed. {run['error'] or ''}".strip(),

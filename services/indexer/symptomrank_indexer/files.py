@@ -10,10 +10,9 @@ from pathlib import Path
 from symptomrank.errors import InputError
 from symptomrank.folder import Folder
 from symptomrank.formats.corpus import find_files
+from symptomrank.ledger.corpus import PENDING
 from symptomrank.records import Columns
 from symptomrank_indexer.report import Report
-
-_PENDING = "fingerprint IS NULL AND error IS NULL"
 
 
 @dataclass(slots=True, eq=False)
@@ -43,7 +42,7 @@ def fingerprint(path: Path, columns: Columns) -> str:
 
 
 def changed_files(folder: Folder, paths: Sequence[Path], columns: Columns, report: Report) -> list[Path]:
-    found: dict[Path, Path] = {}
+    found: dict[bytes, Path] = {}
     for path in paths:
         try:
             listing = find_files([path])
@@ -51,13 +50,10 @@ def changed_files(folder: Folder, paths: Sequence[Path], columns: Columns, repor
             report.errors[path] = str(error)
             continue
         report.skipped_files += listing.skipped
-        found.update((file.resolve(), file) for file in listing.files)
-    taken, own = dict(folder.db.rows("SELECT path, fingerprint FROM files")), folder.path.resolve()
-    stored = own / "qdrant"
-    found = {real: file for real, file in found.items() if not real.is_relative_to(stored)}
-    changed = [
-        file for real, file in found.items() if taken.get(os.fsencode(real)) != fingerprint(file, columns)
-    ]
+        found.update((_key(file), file) for file in listing.files)
+    taken, store = dict(folder.db.rows("SELECT path, fingerprint FROM files")), _key(folder.path / "qdrant")
+    found = {key: file for key, file in found.items() if not key.startswith(store + b"/")}
+    changed = [file for key, file in found.items() if taken.get(key) != fingerprint(file, columns)]
     report.unchanged_files = len(found) - len(changed)
     return changed
 
@@ -66,9 +62,12 @@ def begin(connection: sqlite3.Connection, path: Path) -> File:
     id, scan = connection.execute(
         "INSERT INTO files (path, scan) VALUES (?, 1) ON CONFLICT DO"
         " UPDATE SET scan = scan + 1, fingerprint = NULL, error = NULL RETURNING id, scan",
-        (os.fsencode(path.resolve()),),
+        (_key(path),),
     ).fetchone()
-    return File(path, path.stat().st_size if path.exists() else 0, id, scan)
+    try:
+        return File(path, path.stat().st_size, id, scan)
+    except OSError:  # Reading it will say why.
+        return File(path, 0, id, scan)
 
 
 def finish(connection: sqlite3.Connection, file: File, report: Report) -> None:
@@ -78,7 +77,7 @@ def finish(connection: sqlite3.Connection, file: File, report: Report) -> None:
         return
     error = file.error
     if not error:
-        connection.execute("DELETE FROM occurrences WHERE file = ? AND scan != ?", (file.id, file.scan))
+        _sweep(connection, file)
         if file.conflicts:
             more = f" {len(file.conflicts) - 1:,} more ids clash too." if file.conflicts[1:] else ""
             error = f"{file.path}: {file.conflicts[0]}{more} Give each sentence an id of its own."
@@ -93,16 +92,39 @@ def finish(connection: sqlite3.Connection, file: File, report: Report) -> None:
 def give_up_on_missing(connection: sqlite3.Connection) -> None:
     """An unfinished or bad file that is gone keeps its sentences, and is no longer waited for."""
     for id, path in connection.execute("SELECT id, path FROM files WHERE fingerprint IS NULL").fetchall():
-        if not Path(os.fsdecode(path)).exists():
+        if not is_there(Path(os.fsdecode(path))):
             connection.execute("UPDATE files SET fingerprint = 'gone', error = NULL WHERE id = ?", (id,))
-            connection.execute(
-                "DELETE FROM files WHERE id = ?1 AND NOT EXISTS (SELECT 1 FROM occurrences WHERE file = ?1)",
-                (id,),
-            )
+    connection.execute(
+        "DELETE FROM files WHERE fingerprint = 'gone' AND NOT EXISTS (SELECT 1 FROM occurrences WHERE file = files.id)"
+    )
+
+
+def is_there(path: Path) -> bool:
+    """As a file to read, or as something that can't be read and must still be reported."""
+    return os.path.lexists(path) and not (os.path.isdir(path) and os.access(path, os.R_OK))  # noqa: PTH112
+
+
+def _sweep(connection: sqlite3.Connection, file: File) -> None:
+    """Drop what the file no longer has. Where it gave a shared sentence its neighbours, the other file is due again."""
+    others = connection.execute(
+        "UPDATE occurrences SET context = 0 WHERE rowid IN (SELECT other.rowid FROM occurrences AS own"
+        " CROSS JOIN occurrences AS other ON other.point = own.point AND other.context != own.context"
+        " WHERE own.file = ? AND own.scan != ?) RETURNING file",
+        (file.id, file.scan),
+    ).fetchall()
+    connection.executemany(
+        "UPDATE files SET fingerprint = 'due' WHERE id = ? AND fingerprint NOT NULL", set(others)
+    )
+    connection.execute("DELETE FROM occurrences WHERE file = ? AND scan != ?", (file.id, file.scan))
+
+
+def _key(path: Path) -> bytes:
+    """Unlike `Path.resolve`, it never raises, even on a link to itself."""
+    return os.fsencode(os.path.realpath(path))
 
 
 def any_pending(connection: sqlite3.Connection) -> bool:
-    return connection.execute(f"SELECT 1 FROM files WHERE {_PENDING}").fetchone() is not None
+    return connection.execute(f"SELECT 1 FROM files WHERE {PENDING}").fetchone() is not None
 
 
 def path_of(connection: sqlite3.Connection, id: int) -> Path:

@@ -4,9 +4,11 @@ from typing import NamedTuple
 
 from symptomrank.errors import InputError
 from symptomrank.folder import Folder
+from symptomrank.formats.cleaning import tidy
 from symptomrank.learning.training import drop_writer
 from symptomrank.ledger.corpus import revise
 from symptomrank.records import Progress, silent
+from symptomrank.text import writer_name
 from symptomrank.workspace import Workspace
 from symptomrank_indexer.occurrences import delete_orphans, drop_unstored
 from symptomrank_indexer.turns import turn
@@ -19,7 +21,7 @@ class Erasure(NamedTuple):
 
 def forget(workspace: Workspace, writer: str, progress: Progress = silent) -> Erasure:
     """The writer is never served from the first moment on, and is off the disk when this returns."""
-    folder, writer = workspace.folder, writer.encode(errors="replace").decode().strip()
+    folder, writer = workspace.folder, writer_name(tidy(writer))
     if not writer:
         raise InputError("Name the writer to forget.")
     with folder.db.write() as connection:

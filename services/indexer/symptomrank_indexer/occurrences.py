@@ -8,10 +8,11 @@ from functools import cache, partial
 from typing import NamedTuple
 
 from symptomrank.folder import Folder
-from symptomrank.ledger.database import among, get_fact
+from symptomrank.ledger.corpus import mark_unpublished
+from symptomrank.ledger.database import among
 from symptomrank.records import Sentence
 from symptomrank.text import digest
-from symptomrank_indexer.files import File, path_of
+from symptomrank_indexer.files import File, is_there, path_of
 
 _PICKED = 0
 """The `scan` of a row that only the likely-hits pass has seen."""
@@ -59,7 +60,7 @@ def record(connection: sqlite3.Connection, entries: Sequence[Entry], picked: boo
     """Insert the entries' rows, and say what Qdrant must be given before they are marked."""
     held = _held(connection, entries)
     writer_id, path = cache(partial(_writer_id, connection)), cache(partial(path_of, connection))
-    is_gone = cache(lambda file: not path(file).exists())
+    is_gone = cache(lambda file: not is_there(path(file)))
     plan, dropped, inserted, seen = Plan(), [], [], []
     for sentence, file, point, text, context in entries:
         rows, writer = held[point], writer_id(sentence.writer)
@@ -101,6 +102,8 @@ def record(connection: sqlite3.Connection, entries: Sequence[Entry], picked: boo
     # Should such a file come back, or its disk, it is read again.
     moved = {(file,) for _, file in dropped if is_gone(file)}
     connection.executemany("UPDATE files SET fingerprint = 'gone' WHERE id = ?", moved)
+    if plan.upserts:
+        mark_unpublished(connection)
     return plan
 
 
@@ -121,10 +124,11 @@ def delete_orphans(folder: Folder) -> int:
         " FROM orphans ORDER BY point LIMIT 4096"
     ):
         if points := [point for point, is_held in orphans if not is_held]:
+            with folder.db.write() as connection:
+                mark_unpublished(connection)
             folder.store.delete("sentences", points)
-            with folder.db.read() as connection:
-                if get_fact(connection, "preprocess"):
-                    folder.store.delete("preprocessed", points)
+            if folder.db.fact("preprocess"):
+                folder.store.delete("preprocessed", points)
             folder.store.flush()
             deleted += len(points)
         with folder.db.write() as connection:

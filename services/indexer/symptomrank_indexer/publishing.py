@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from symptomrank.errors import NotReadyError
-from symptomrank.ledger.corpus import Corpus, count_sentences
+from symptomrank.ledger.corpus import Corpus, count_sentences, is_unpublished, mark_unpublished
 from symptomrank.ledger.database import among
 from symptomrank.workspace import Workspace
 from symptomrank_indexer.files import File, any_pending
@@ -47,22 +47,23 @@ class Publisher:
         if is_empty or time.monotonic() > self._due:
             self.publish()
 
-    def publish(self, prepare: bool = True) -> None:
+    def publish(self, stopped: bool = False) -> None:
         started = time.monotonic()
         with self._db.read() as connection:
-            before = Corpus.read(connection)
-            corpus = before.revised(connection)._replace(complete=not any_pending(connection))
-        corpus = corpus._replace(
-            coverage=1.0 if corpus.complete else self._coverage(corpus.sentences, before)
-        )
-        if prepare and corpus.sentences >= _LARGE:
+            before, changed = Corpus.read(connection), is_unpublished(connection)
+            corpus = before.revised(connection) if changed else before
+            complete = not stopped and not any_pending(connection)
+        coverage = 1.0 if complete else self._coverage(corpus.sentences, before)
+        corpus = corpus._replace(complete=complete, coverage=coverage)
+        if changed and not stopped and corpus.sentences >= _LARGE:
             with suppress(NotReadyError):
-                self._ranker.prepare(corpus, default_too=corpus.complete and self._report.added >= _LARGE)
+                self._ranker.prepare(corpus, default_too=complete and self._report.added >= _LARGE)
         with self._db.write() as connection:
             # A writer who was forgotten meanwhile may be in what was just prepared.
-            (
-                corpus if Corpus.read(connection).revision == before.revision else corpus.revised(connection)
-            ).publish(connection)
+            if Corpus.read(connection).revision != before.revision:
+                corpus = corpus.revised(connection)
+            corpus.publish(connection)
+            mark_unpublished(connection, False)
         self._due = time.monotonic() + max(_PAUSE_SECONDS, 30 * (time.monotonic() - started))
 
     def _coverage(self, sentences: int, before: Corpus | None = None) -> float:

@@ -25,7 +25,7 @@ class RayEmbedder:
 
     def __init__(self, address: str, spec: EncoderSpec, model_folder: Path | None) -> None:
         ray = self._ray = _join(address)
-        resource = "GPU" if spec.precision == "fp16" else "CPU"
+        resource = "GPU" if spec.precision == "fp16" and "GPU" in ray.cluster_resources() else "CPU"
         sizes = [size for node in ray.nodes() if node["Alive"] and (size := node["Resources"].get(resource))]
         if not sizes:
             self.close()
@@ -65,7 +65,10 @@ def _join(address: str) -> Any:
     try:
         ray.init(address, log_to_driver=False, logging_level="ERROR")
     except (ConnectionError, RuntimeError, ray.exceptions.RayError) as error:
-        raise UnavailableError(f"The Ray cluster at {address} can't be joined: {error}") from error
+        raise UnavailableError(
+            f"The Ray cluster at {address} can't be joined: {error} "
+            "Run this on one of its nodes, with the same versions of Python and Ray."
+        ) from error
     return ray
 
 

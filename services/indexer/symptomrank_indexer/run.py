@@ -7,7 +7,7 @@ from pathlib import Path
 
 from symptomrank.errors import SymptomRankError
 from symptomrank.folder import Folder
-from symptomrank.ledger.corpus import Corpus, count_sentences, revise
+from symptomrank.ledger.corpus import Corpus, count_sentences, is_unpublished, revise
 from symptomrank.ledger.database import set_fact
 from symptomrank.ranking.ranker import require_sentences
 from symptomrank.records import Columns, Progress, silent
@@ -44,11 +44,13 @@ def index(
         preprocessed.fill(folder, embedder, preprocess, progress)
         run = _Run(workspace, embedder, columns, report, progress)
         run.take(files.changed_files(folder, as_paths(paths), columns, report), triage)
+        with folder.db.write() as connection:
+            files.give_up_on_missing(connection)
     return report
 
 
 def optimize(workspace: Workspace, progress: Progress = silent) -> None:
-    """Build the HNSW graph. Searches are approximate from then on, unless they ask to be exact."""
+    """Build the HNSW graph. Free-text searches use it from then on, unless they ask to be exact."""
     folder = workspace.folder
     with folder.db.read() as connection:
         require_sentences(folder, Corpus.read(connection))
@@ -71,7 +73,7 @@ class _Run:
 
     def take(self, paths: Sequence[Path], triage: bool | None) -> None:
         with self._folder.db.read() as connection:
-            if not paths and Corpus.read(connection).complete:
+            if not paths and Corpus.read(connection).complete and not is_unpublished(connection):
                 return
         try:
             read = self._read(paths, triage)
@@ -87,7 +89,7 @@ class _Run:
                 self._folder.store.end_load()
         except BaseException:
             with suppress(SymptomRankError):
-                self._publisher.publish(prepare=False)
+                self._publisher.publish(stopped=True)
             raise
         self._publisher.publish()
 

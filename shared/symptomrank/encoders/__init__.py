@@ -35,7 +35,15 @@ def load_encoder(spec: EncoderSpec, model_folder: Path | None = None) -> Encoder
 
     if spec.model != MINILM:
         return SentenceTransformerEncoder(spec.model, spec.precision)
-    if spec.precision == "fp16" and has_gpu():
+    # sentence-transformers needs a model's whole folder, where OpenVINO needs two of its files.
+    if (
+        spec.precision == "fp16"
+        and has_gpu()
+        and (not model_folder or (model_folder / "modules.json").exists())
+    ):
+        from symptomrank.encoders.model_files import read_weights
+
+        read_weights(model_folder)  # It refuses another model's.
         return SentenceTransformerEncoder(str(model_folder or MINILM), spec.precision)
     if spec.precision == "int8" and spec.scales != scales_name():
         raise NotReadyError(

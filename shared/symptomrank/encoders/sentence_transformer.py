@@ -40,6 +40,7 @@ def load_model(name: str, kind: str = "SentenceTransformer", **options: Any) -> 
     if missing := torch_missing():
         raise NotReadyError(f"{name} can't run yet. {missing}")
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+    os.environ.setdefault("DISABLE_SAFETENSORS_CONVERSION", "1")  # or a cached .bin model would call the hub
     import sentence_transformers
     import transformers
 
@@ -93,9 +94,8 @@ class SentenceTransformerEncoder:
         return vectors
 
     def _lengths(self, texts: Sequence[str]) -> list[int]:
-        if not callable(
-            tokenizer := self.model.tokenizer
-        ):  # A model of static embeddings, which pads nothing.
+        tokenizer = self.model.tokenizer
+        if not callable(tokenizer):  # A model of static embeddings, which pads nothing.
             return [1] * len(texts)
         cut = tokenizer(list(texts), truncation=True, max_length=self.model.max_seq_length)
         return [len(ids) for ids in cut["input_ids"]]

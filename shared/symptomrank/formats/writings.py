@@ -3,14 +3,13 @@
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
-from unicodedata import normalize
 from urllib.parse import quote
 
 from symptomrank.formats.cleaning import decode_entities, tidy
 from symptomrank.formats.splitting import split
 from symptomrank.limits import NAME_CHARACTERS
 from symptomrank.records import Sentence
-from symptomrank.text import digest, writer_of
+from symptomrank.text import digest, writer_name, writer_of
 
 _UNSAFE_IN_WRITER = re.compile(r"[^\w.-]|^-")
 _UNSAFE_IN_WRITING = re.compile(r"[\W_]+")
@@ -63,5 +62,4 @@ def _clean(text: str) -> str:
 def _checked(writer: str) -> str:
     if len(writer) > NAME_CHARACTERS:
         raise ValueError(f"a writer's name is longer than the limit of {NAME_CHARACTERS:,} characters.")
-    # macOS spells the accents of a file's name apart, and `forget` must match the name as it is typed.
-    return writer and normalize("NFC", tidy(writer))
+    return writer and writer_name(tidy(writer))

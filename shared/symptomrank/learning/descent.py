@@ -60,10 +60,11 @@ def descend(
     schedule = torch.optim.lr_scheduler.LambdaLR(
         optimizer, lambda step: min((step + 1) / (_WARM_UP * len(batches) + 1), 1 - step / len(batches))
     )
+    prompt = model.prompts.get(model.default_prompt_name)  # as `encode` will add it
     in_bf16 = fast_precision() == "bf16"
     for step, rows in enumerate(batches):
         progress("Fine-tuning", step, len(batches))
-        features = batch_to_device(model.preprocess([texts[row] for row in rows]), model.device)
+        features = batch_to_device(model.preprocess([texts[row] for row in rows], prompt), model.device)
         # In bf16, the backward pass of the CPU's fused attention takes six times as long as in fp32.
         with torch.autocast("cpu", torch.bfloat16, enabled=in_bf16), sdpa_kernel(SDPBackend.MATH):
             embedded = model(features)["sentence_embedding"]

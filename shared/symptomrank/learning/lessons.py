@@ -10,7 +10,6 @@ from symptomrank.folder import BACKGROUND_SIZE, Folder
 from symptomrank.formats.corpus import find_files, read_sentences
 from symptomrank.formats.qrels import read_qrels
 from symptomrank.learning.training import resolve
-from symptomrank.ledger.corpus import forgotten_writers
 from symptomrank.records import Columns, Progress, Sentence
 from symptomrank.text import digest, writer_of
 
@@ -19,6 +18,8 @@ from symptomrank.text import digest, writer_of
 class Lesson:
     judgments: int
     relevant: int
+    relabelled: int
+    """How many of them overrule an earlier label."""
     missing: tuple[str, ...]
     """The judged ids that have no text, and so teach nothing."""
 
@@ -54,6 +55,10 @@ def add_judgments(
 
     source = questionnaire.name, str(qrels_file.resolve())
     taken = [qrel for qrel in qrels if qrel.id in found]
+    earlier = {(j.symptom, j.sentence.id, j.sentence.text, j.relevant) for j in folder.training().judgments}
+    relabelled = sum(
+        (symptom, id, found[id].text, not relevant) in earlier for symptom, id, relevant in taken
+    )
     with folder.db.write() as connection:
         connection.execute("DELETE FROM judgments WHERE questionnaire = ? AND source = ?", source)
         connection.executemany(
@@ -62,9 +67,9 @@ def add_judgments(
             [(*source, *qrel, found[qrel.id].writer, found[qrel.id].text) for qrel in taken],
         )
         resolve(connection, questionnaire.name)
-        forgotten = forgotten_writers(connection)
+    forgotten = folder.forgotten()
     missing = sorted(id for id in ids - found.keys() if writer_of(id) not in forgotten)
-    return Lesson(len(taken), sum(qrel.relevant for qrel in taken), tuple(missing))
+    return Lesson(len(taken), sum(qrel.relevant for qrel in taken), relabelled, tuple(missing))
 
 
 def sample(folder: Folder, paths: Sequence[Path], columns: Columns, progress: Progress) -> list[Sentence]:
@@ -91,8 +96,7 @@ def _find(
 def _read(
     folder: Folder, paths: Sequence[Path], columns: Columns, progress: Progress
 ) -> Iterator[tuple[Path, Sentence]]:
-    with folder.db.read() as connection:
-        forgotten = forgotten_writers(connection)
+    forgotten = folder.forgotten()
     files = find_files(paths).files
     for done, file in enumerate(files, 1):
         for sentence in read_sentences(file, columns):

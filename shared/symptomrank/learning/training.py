@@ -9,13 +9,16 @@ from symptomrank.ledger.database import get_fact, set_fact
 from symptomrank.records import Judgment, Sentence
 from symptomrank.text import digest
 
-# Each file is one vote, and so are all the assessors together, by strict majority. A verdict on a sentence
-# that anyone judged for evaluation never trains.
+# The latest word counts, be it a file's or the assessors' strict majority. A verdict on a sentence that anyone
+# judged for evaluation never trains.
 _RESOLVED = """
-SELECT :name, symptom, id, writer, text, avg(vote) >= 0.5 FROM (
-    SELECT symptom, id, writer, text, avg(relevant) > 0.5 AS vote FROM judgments WHERE questionnaire = :name
-    GROUP BY source, symptom, id, text HAVING min(purpose = 'train')
-) GROUP BY symptom, id, text
+SELECT :name, symptom, id, writer, text, vote FROM (
+    SELECT *, max(latest) FROM (
+        SELECT symptom, id, writer, text, avg(relevant) > 0.5 AS vote, max(number) AS latest
+        FROM judgments WHERE questionnaire = :name
+        GROUP BY source, symptom, id, text HAVING min(purpose = 'train')
+    ) GROUP BY symptom, id, text
+)
 """
 
 

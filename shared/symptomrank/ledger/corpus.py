@@ -6,6 +6,9 @@ from uuid import uuid4
 
 from symptomrank.ledger.database import get_fact, set_fact
 
+PENDING = "fingerprint IS NULL AND error IS NULL"
+"""The files whose reading was begun and not ended."""
+
 
 class Corpus(NamedTuple):
     revision: str = ""
@@ -28,6 +31,15 @@ class Corpus(NamedTuple):
 def revise(connection: sqlite3.Connection) -> None:
     """Retire every cached ranking."""
     Corpus.read(connection).revised(connection).publish(connection)
+
+
+def mark_unpublished(connection: sqlite3.Connection, unpublished: bool = True) -> None:
+    """Set before the store is changed, so that a run that is cut short still owes readers a revision."""
+    set_fact(connection, "unpublished", unpublished)
+
+
+def is_unpublished(connection: sqlite3.Connection) -> bool:
+    return bool(get_fact(connection, "unpublished"))
 
 
 def count_sentences(connection: sqlite3.Connection) -> int:

@@ -11,7 +11,7 @@ def strictly_decreasing(scores: Sequence[float] | Scores) -> Vectors:
     """Nudges ties apart by a few float32 steps, since trec_eval sorts by score and ignores the rank."""
     values = np.asarray(scores, np.float64)
     steps = np.arange(len(values)) * np.abs(values).max(initial=1) * 2.0**-21
-    return (np.minimum.accumulate(values + steps) - steps).astype(np.float32)
+    return np.asarray(np.minimum.accumulate(values + steps) - steps, np.float32)
 
 
 def numbered(hits: Sequence[Hit]) -> tuple[Hit, ...]:

@@ -64,7 +64,13 @@ class Ranker:
         with ExitStack() as held:
             for name in sorted({self._name(symptom, method, exact) for symptom in symptoms}):
                 held.enter_context(self._locks[name])
-            return self._rank(symptoms, self._order(method, exact), progress)
+            while True:
+                forgotten = self._folder.forgotten()
+                rankings = self._rank(symptoms, self._order(method, exact), progress)
+                if (
+                    self._folder.forgotten() == forgotten
+                ):  # or they may hold a writer who was forgotten meanwhile
+                    return rankings
 
     def prepare(self, corpus: Corpus, default_too: bool) -> None:
         """Cache the quick rankings that are in use, for a revision that is about to be published."""
@@ -94,7 +100,7 @@ class Ranker:
         if missing := [symptom for symptom in symptoms if symptom.id not in rankings]:
             for symptom, candidates in zip(missing, self._first_stage(missing, order), strict=True):
                 hits = numbered(self._reranked(symptom, method, candidates)[:RANKING_DEPTH])
-                # If a write overlapped, this key is already out of date, and will never be asked for.
+                # If a write overlapped, this is served as unfinished until the indexer retires its key.
                 self._cache.save(self._name(symptom, method, order.exact), key, hits)
                 keep(symptom, hits)
         return [rankings[symptom.id] for symptom in symptoms]
@@ -111,7 +117,10 @@ class Ranker:
         head, tail = hits[: method.frozen], hits[method.frozen :]
         if not method.reranker or not tail:
             return hits
-        return reordered(head, tail, self._reranker(method).score(symptom, tail))
+        # Earlier symptoms may have taken minutes, and a re-ranker may send the text away.
+        forgotten = self._folder.forgotten()
+        tail = [hit for hit in tail if hit.sentence.writer not in forgotten]
+        return reordered(head, tail, self._reranker(method).score(symptom, tail)) if tail else head
 
     def _order(self, method: Method, exact: bool, corpus: Corpus | None = None) -> _Order:
         folder, questionnaire = self._folder, self._folder.questionnaire

@@ -104,7 +104,7 @@ class Endpoint:
             base_url=self.url,
             api_key=key or "none",
             http_client=transport,
-            timeout=_TIMEOUT_SECONDS,
+            timeout=openai.Timeout(_TIMEOUT_SECONDS, connect=5),
             max_retries=_RETRIES_OF_A_STATUS,
         )
 

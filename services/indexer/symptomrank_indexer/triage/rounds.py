@@ -12,7 +12,6 @@ from scipy.sparse import csr_array
 from threadpoolctl import threadpool_limits
 
 from symptomrank.folder import BACKGROUND_SIZE
-from symptomrank.ledger.corpus import forgotten_writers
 from symptomrank.limits import RANKING_DEPTH
 from symptomrank.ranking.first_stage import FirstStage
 from symptomrank.records import Columns, Scores, Sentence
@@ -90,8 +89,7 @@ class Triage:
     def _note_lowest(self, batch: Batch) -> None:
         lowest = self._lowest
         bound = max(lowest) if len(lowest) == BACKGROUND_SIZE else 2**63
-        with self._folder.db.read() as connection:
-            forgotten = forgotten_writers(connection)
+        forgotten = self._folder.forgotten()
         for sentence, file in zip(batch.sentences, batch.files, strict=True):
             if (point := digest(sentence.id)) < bound and sentence.writer not in forgotten:
                 lowest.setdefault(point, (sentence, file))

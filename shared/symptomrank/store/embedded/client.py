@@ -78,7 +78,6 @@ class EmbeddedStore:
 
     def optimize(self) -> None:
         self._call("sentences", "rewrite", self._dimension, True)
-        self._call("preprocessed", "rewrite", self._dimension, True)
 
     def vacuum(self) -> None:
         for collection in get_args(Collection):

@@ -54,7 +54,7 @@ class Remote(NamedTuple):
                 "SYMPTOMRANK_QDRANT_URL must look like http://localhost:6333. "
                 "A key goes in SYMPTOMRANK_QDRANT_API_KEY."
             ) from None
-        return cls(f"Qdrant at {parts.scheme}://{parts.netloc}", *clients)
+        return cls(f"Qdrant at {parts.scheme}://{parts.netloc}{'' if parts.port else ':6333'}", *clients)
 
     def read(self, call: Callable[[QdrantClient], T]) -> T:
         return self._retried(call, _READ_PATIENCE_SECONDS)
