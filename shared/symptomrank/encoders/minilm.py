@@ -14,7 +14,7 @@ from symptomrank.encoders.prepared import compiled_model
 from symptomrank.encoders.word_pieces import WordPieces
 from symptomrank.records import Vectors
 
-BATCH_PIECES = 768
+BATCH_PIECES = 1536
 
 
 class MiniLM:
