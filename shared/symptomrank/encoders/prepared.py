@@ -28,8 +28,10 @@ def compiled_model(precision: str, model_folder: Path | None) -> Any:
         "NUM_STREAMS": core().get_property("CPU", "RANGE_FOR_STREAMS")[1],
         # Pinned, two processes would fight over the same cores.
         "ENABLE_CPU_PINNING": False,
+        # The fused attention kernel is made for long texts. On sentences, plain products are quicker.
+        "SNIPPETS_MODE": "DISABLE",
     }
-    path = _cache_file(precision)
+    path = _cache_file(precision, options)
     if (kept := _read(path)) is not None:
         return core().import_model(kept, "CPU", options)
     ranges = read_ranges() if precision == "int8" else None
@@ -39,13 +41,14 @@ def compiled_model(precision: str, model_folder: Path | None) -> Any:
     return model
 
 
-def _cache_file(precision: str) -> Path:
+def _cache_file(precision: str, options: object) -> Path:
     """Named by all that the compiled model depends on, since machines may share a home folder."""
     inputs = (
         Path(network.__file__).read_bytes(),
         openvino.__version__,
         [core().get_property("CPU", name) for name in ("FULL_DEVICE_NAME", "OPTIMIZATION_CAPABILITIES")],
         scales_name(),
+        options,
     )
     return (
         user_cache_path("symptomrank")
