@@ -22,7 +22,7 @@ from symptomrank import Workspace, evaluate, read_qrels, read_run
 from symptomrank.ledger.corpus import revise
 from tests.serving import announced_url, running
 
-TIMES = 5
+TIMES = 3
 
 
 class Engines:
