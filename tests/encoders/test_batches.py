@@ -2,6 +2,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from symptomrank.encoders.batches import equal_length_batches, padded_batches, rounded_length
+from symptomrank.encoders.minilm import BATCH_PIECES
 
 
 @settings(derandomize=True, deadline=None)
@@ -15,13 +16,13 @@ def test_each_text_runs_once_in_a_batch_that_fits(lengths, tokens, batched):
 
 
 def test_only_texts_of_one_rounded_length_share_a_batch():
-    assert list(equal_length_batches([3, 33, 3, 3, 36, 4], 100)) == [[1, 4], [5], [0, 2], [3]]
+    assert list(equal_length_batches([3, 33, 3, 3, 36, 4], 100)) == [[1, 4], [5], [0], [2], [3]]
 
 
 def test_shapes_are_few_so_that_compiled_kernels_stay_small():
     lengths = [length for length in range(2, 257) for _ in range(511)]
-    shapes = {(len(rows), rounded_length(lengths[rows[0]])) for rows in equal_length_batches(lengths, 768)}
-    assert len(shapes) <= 300
+    shapes = {(len(rows), rounded_length(lengths[rows[0]])) for rows in equal_length_batches(lengths, BATCH_PIECES)}
+    assert len(shapes) <= 220
     assert max(length for _, length in shapes) == 256
     assert all(length <= rounded_length(length) <= 1.125 * length for length in range(2, 257))
 

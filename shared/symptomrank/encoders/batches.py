@@ -3,6 +3,8 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
+_MOST_TEXTS = 64
+
 
 def rounded_length(length: int) -> int:
     """Sentences keep their length. Longer texts are padded, by a sixteenth on average."""
@@ -11,18 +13,17 @@ def rounded_length(length: int) -> int:
 
 
 def equal_length_batches(lengths: Sequence[int], tokens: int) -> Iterator[list[int]]:
-    """Of one rounded length each, and a power of two in size.
+    """Of one rounded length each, and either full or a power of four in size.
 
-    OpenVINO compiles kernels for each shape on each core, at 5 ms and up to 1 MB a time, so shapes must be few.
+    OpenVINO compiles kernels for each shape on each core, at 5 ms and up to 2 MB a time, so shapes must be few.
     """
     by_length = defaultdict(list)
     for row, length in enumerate(lengths):
         by_length[rounded_length(length)].append(row)
     for length, rows in sorted(by_length.items(), reverse=True):
-        start = 0
-        while start < len(rows):
-            most = min(len(rows) - start, max(1, tokens // length))
-            size = 2 ** (most.bit_length() - 1)
+        start, full = 0, min(_MOST_TEXTS, 2 ** (max(1, tokens // length).bit_length() - 1))
+        while left := len(rows) - start:
+            size = full if left >= full else 4 ** ((left.bit_length() - 1) // 2)
             yield rows[start : start + size]
             start += size
 
