@@ -10,6 +10,7 @@ import uvicorn
 from fastapi import FastAPI
 
 from symptomrank.errors import InputError, SymptomRankError
+from symptomrank.learning.heads import solver_threads
 from symptomrank.settings import Settings
 from symptomrank.workspace import Workspace
 from symptomrank_api.app import create_app
@@ -88,5 +89,6 @@ def _warm_up(workspace: Workspace, server: uvicorn.Server) -> None:
                 workspace.rank(symptom.id)
         if not server.should_exit:
             workspace.search("warm", 1)
+            solver_threads()  # or the first refit would wait for it
     except SymptomRankError as error:
         _log.warning("%s", error)

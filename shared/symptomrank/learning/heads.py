@@ -110,12 +110,13 @@ def targets(design: Design, symptom: Symptom) -> tuple[NDArray[np.bool_], Vector
 
 def fit_head(design: Design, symptom: Symptom) -> Head:
     # On matrices this small, more threads only wait for each other, and their number would change the sums.
-    with _fitting, _thread_pools().limit(limits=1):
+    with _fitting, solver_threads().limit(limits=1):
         return _fit_head(design, symptom)
 
 
 @cache
-def _thread_pools() -> Any:
+def solver_threads() -> Any:
+    """Loads the solver, which takes a second."""
     import sklearn.linear_model  # noqa: F401 (a controller finds only the pools that are loaded)
     from threadpoolctl import ThreadpoolController
 
