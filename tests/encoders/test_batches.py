@@ -21,7 +21,9 @@ def test_only_texts_of_one_rounded_length_share_a_batch():
 
 def test_shapes_are_few_so_that_compiled_kernels_stay_small():
     lengths = [length for length in range(2, 257) for _ in range(511)]
-    shapes = {(len(rows), rounded_length(lengths[rows[0]])) for rows in equal_length_batches(lengths, BATCH_PIECES)}
+    shapes = {
+        (len(rows), rounded_length(lengths[rows[0]])) for rows in equal_length_batches(lengths, BATCH_PIECES)
+    }
     assert len(shapes) <= 220
     assert max(length for _, length in shapes) == 256
     assert all(length <= rounded_length(length) <= 1.125 * length for length in range(2, 257))
