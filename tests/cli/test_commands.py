@@ -37,6 +37,18 @@ def test_rank_writes_the_librarys_list_in_each_form(cli, workspace, tmp_path):
     assert [hit["id"] for hit in json.loads((tmp_path / "a.json").read_text())[0]["results"]] == expected
 
 
+def test_rank_overwrites_an_old_ranking_but_never_an_input(cli, workspace, tmp_path):
+    inputs = {"qrels.csv": "query,doc_id,relevant\n1,a_0_0,True\n", "diary.txt": "I slept badly.\n"}
+    for name, text in inputs.items():
+        (tmp_path / name).write_text(text)
+    index(workspace, tmp_path / "diary.txt")
+    rank = "rank", "--method", "config1", "--symptom", 1, "--out"
+    for name, text in inputs.items():
+        assert "overwrite" in cli(*rank, tmp_path / name).stderr
+        assert (tmp_path / name).read_text() == text
+    assert [cli(*rank, tmp_path / name).returncode for name in ("a.csv", "a.run") * 2] == [0] * 4
+
+
 def test_a_table_shows_markup_as_text(cli, workspace, tmp_path):
     index(workspace, trec(tmp_path / "a.trec", {"a_0_0": "[/bold] [red]zebra crossing :smile:"}))
     assert "[/bold] [red]zebra crossing :smile:" in cli("search", "zebra", "crossing").stdout
@@ -63,6 +75,7 @@ def test_a_run_from_an_unfinished_index_needs_a_flag(cli, workspace, tmp_path, m
         (["rank", "--out", "a.xlsx"], ".csv"),
         (["index", ".", "--schedule", "often"], "*/15 * * * *"),
         (["index", ".", "--precision", "int3"], "int8"),
+        (["forget", "w01"], "no data folder"),
         (["learn", "absent.csv"], "absent.csv"),
     ],
 )

@@ -103,3 +103,11 @@ def test_reading_streams_and_tells_its_place_on_the_disk(tmp_path):
     assert 0 < places[-1] < file.stat().st_size / 4
     assert sum(1 for _ in sentences) == 1999
     assert places[-1] == file.stat().st_size
+
+
+@pytest.mark.parametrize(
+    "name", ["qrels-2023.csv", "qrels-2024.csv", "qrels-2025.csv", "qrels-spreadsheet.csv"]
+)
+def test_judgments_in_a_corpus_are_named_as_such(cases, name):
+    with pytest.raises(InputError, match="these are judgments"):
+        list(read_sentences(cases / name))

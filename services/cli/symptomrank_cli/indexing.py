@@ -110,7 +110,8 @@ def forget(settings: "Settings", writer: Annotated[str, typer.Argument(metavar="
         say(f"Erased {counted(sentences, 'sentence')} and {counted(judgments, 'judgment')}.")
     else:
         say(
-            f"{settings.data} holds nothing by {writer}. Check the folder, and the name, which is case-sensitive."
+            f"{settings.data} holds nothing by {writer}, so nothing was erased. "
+            "A writer's name is case-sensitive, and is a sentence id less its last two parts."
         )
     say(
         f"{writer} will never be indexed here again. Your own corpus files, exports and backups are untouched."

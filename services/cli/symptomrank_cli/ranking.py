@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
@@ -17,11 +18,12 @@ from symptomrank_cli.flags import with_settings
 if TYPE_CHECKING:
     from symptomrank.records import Hit
     from symptomrank.settings import Settings
+    from symptomrank.workspace import Workspace
 
 Form = Literal["table", "trec", "csv", "json"]
 Exact = Annotated[bool, typer.Option("--exact", help="Search exactly, even where there is a graph.")]
 
-_SUFFIXES: dict[str, Form] = {".run": "trec", ".txt": "trec", ".trec": "trec", ".csv": "csv", ".json": "json"}
+_SUFFIXES: dict[str, Form] = {".run": "trec", ".txt": "trec", ".csv": "csv", ".json": "json"}
 _TABLE_ROWS = 10
 _TABLE_CHARACTERS = 400
 
@@ -63,6 +65,10 @@ def rank(
     if tag is not None and tag.split() != [tag]:
         raise InputError("A run's --tag is one word, with no spaces.")
     with Workspace(settings) as workspace, progress() as show:
+        if out and out.is_file() and _is_input(out, workspace):
+            raise InputError(
+                f"{out} holds judgments or a corpus, which a ranking would overwrite. Name another file."
+            )
         needs_all = form == "trec" and not allow_incomplete
         status = workspace.status()
         if needs_all and status.sentences and not status.complete:
@@ -124,6 +130,16 @@ def _form(out: Path | None, form: Form | None) -> Form:
     if form is None or form == "table":
         raise InputError(f"Can't tell how to write {out}. End it in one of: {' '.join(_SUFFIXES)}")
     return form
+
+
+def _is_input(file: Path, workspace: "Workspace") -> bool:
+    from symptomrank.formats.qrels import read_qrels
+    from symptomrank_indexer import is_indexed
+
+    with suppress(InputError):
+        if read_qrels(file):
+            return True
+    return is_indexed(workspace.folder, file)
 
 
 def _unfinished(coverage: float) -> NotReadyError:

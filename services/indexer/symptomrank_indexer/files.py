@@ -99,6 +99,11 @@ def give_up_on_missing(connection: sqlite3.Connection) -> None:
     )
 
 
+def is_indexed(folder: Folder, path: Path) -> bool:
+    held = "SELECT 1 FROM files JOIN occurrences ON file = files.id WHERE path = ? LIMIT 1"
+    return bool(folder.db.rows(held, (_key(path),)))
+
+
 def is_there(path: Path) -> bool:
     """As a file to read, or as something that can't be read and must still be reported."""
     return os.path.lexists(path) and not (os.path.isdir(path) and os.access(path, os.R_OK))  # noqa: PTH112

@@ -24,6 +24,8 @@ def forget(workspace: Workspace, writer: str, progress: Progress = silent) -> Er
     folder, writer = workspace.folder, writer_name(tidy(writer))
     if not writer:
         raise InputError("Name the writer to forget.")
+    if not folder.path.is_dir():
+        raise InputError(f"There is no data folder at {folder.path}, so nothing was erased. Set --data.")
     with folder.db.write() as connection:
         connection.execute("INSERT OR REPLACE INTO forgotten VALUES (?, 0)", (writer,))
         (sentences,) = connection.execute(

@@ -1,5 +1,6 @@
 """Writings in CSV or TSV, a row for each."""
 
+import re
 from collections.abc import Iterator
 
 from symptomrank.formats.columns import missing, roles, row_sentences
@@ -7,6 +8,8 @@ from symptomrank.formats.source import Source
 from symptomrank.formats.tables import Table
 from symptomrank.formats.writings import Origin
 from symptomrank.records import Sentence
+
+_JUDGMENT = re.compile(r"\W*query\W+(q0|doc_?id)\b|\d+\t0\t\S+\t\d", re.IGNORECASE)
 
 
 def read(source: Source, origin: Origin) -> Iterator[Sentence]:
@@ -16,6 +19,8 @@ def read(source: Source, origin: Origin) -> Iterator[Sentence]:
     # With one column nothing shows the separator, and the first of these leaves the most text whole.
     layout = table.header(roles(origin.columns), {"text"}, "\t,;|")
     if not layout:
+        if _JUDGMENT.match(source.head):
+            raise source.error(1, "these are judgments, not writings. Keep the file out of the corpus.")
         raise source.error(table.top[0][0], missing("text", origin.columns))
     if absent := origin.columns.keys() - layout.places.keys():
         raise source.error(layout.line, missing(min(absent), origin.columns))
