@@ -1,15 +1,14 @@
 """Writings in CSV or TSV, a row for each."""
 
-import re
 from collections.abc import Iterator
 
+from symptomrank.errors import InputError
 from symptomrank.formats.columns import missing, roles, row_sentences
+from symptomrank.formats.qrels import parse_qrels
 from symptomrank.formats.source import Source
 from symptomrank.formats.tables import Table
 from symptomrank.formats.writings import Origin
 from symptomrank.records import Sentence
-
-_JUDGMENT = re.compile(r"\W*query\W+(q0|doc_?id)\b|\d+\t0\t\S+\t\d", re.IGNORECASE)
 
 
 def read(source: Source, origin: Origin) -> Iterator[Sentence]:
@@ -19,7 +18,7 @@ def read(source: Source, origin: Origin) -> Iterator[Sentence]:
     # With one column nothing shows the separator, and the first of these leaves the most text whole.
     layout = table.header(roles(origin.columns), {"text"}, "\t,;|")
     if not layout:
-        if _JUDGMENT.match(source.head):
+        if _holds_judgments(source):
             raise source.error(1, "these are judgments, not writings. Keep the file out of the corpus.")
         raise source.error(table.top[0][0], missing("text", origin.columns))
     if absent := origin.columns.keys() - layout.places.keys():
@@ -27,3 +26,10 @@ def read(source: Source, origin: Origin) -> Iterator[Sentence]:
     for number, row in table.rows(layout):
         with source.blaming(number):
             yield from row_sentences(row, origin)
+
+
+def _holds_judgments(source: Source) -> bool:
+    try:
+        return bool(parse_qrels("\n".join(source.head.split("\n", 5)[:5]).encode(), source.name))
+    except InputError:
+        return False
