@@ -84,6 +84,7 @@ def test_picking_changes_nothing_about_clashes_bad_files_and_forgotten_writers(e
     (corpus / "e.trec").write_bytes((cases / "cut-short.trec").read_bytes())
 
     def outcome(workspace, triage):
+        workspace.folder.path.mkdir()
         forget(workspace, "d")
         report = index(workspace, corpus, triage=triage)
         return held(workspace), report.errors, report.empty, report.forgotten, report.added
