@@ -31,10 +31,11 @@ from symptomrank.text import digest
 
 COMMAND = [sys.executable, "-m", "symptomrank_cli"]
 AIM = 0.95
+ENOUGH = "sentences embedded until every symptom had 95% of its hits"
 ERISK_2025 = 17_553_441
-RANK_AT = (0.055, 0.07, 0.09, 0.3, 0.6)
+RANK_AT = (0.0675, 0.085, 0.11, 0.5)
 """Shares of the corpus. The ranking command competes for the cores, and its time is counted."""
-EARLY, LATE = (0.12, 0.22), (0.9, 1.0)
+EARLY, LATE = (0.13, 0.23), (0.9, 1.0)
 """Where the rate is taken: at 2 million, both are past the likely hits and clear of the rankings."""
 
 Tops = dict[int, list[str]]
@@ -134,7 +135,7 @@ def by_order(hits: dict[int, list[int]], size: int) -> dict[str, Any]:
     percents = 3, 4, 5, 6, 7, 8, 10, 15, 20, 25, 30, 40, 50
     return {
         "sentences": size,
-        "sentences embedded until every symptom had 95% of its hits": enough,
+        ENOUGH: enough,
         "hits stored, by the share of the corpus embedded": {
             f"{p}%": stored_within(size * p / 100) for p in percents
         },
@@ -165,6 +166,7 @@ def measure(corpus: Path, data: Path, top: int | None, peer_rate: float) -> dict
         "cores": os.cpu_count(),
         "seconds to index all": round(total, 1),
         "seconds to the end of the first reading": round(timeline.reached(sampled), 1),
+        "seconds until 95% of every symptom's hits were stored": round(timeline.reached(figures[ENOUGH]), 1),
         "rankings during the run, and their recall of the final ones": rankings,
         "seconds to a ranking with 95% of every symptom's hits": round(enough, 1),
         "that, as a share of the time": round(enough / total, 3),

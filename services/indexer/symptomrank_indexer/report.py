@@ -1,5 +1,7 @@
 """What one run of `index` did."""
 
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -21,3 +23,12 @@ class Report:
     """Files that changed while they were read. The next run takes them."""
     errors: dict[Path, str] = field(default_factory=dict)
     seconds: float = 0.0
+
+    @contextmanager
+    def redoing(self, paths: Collection[Path]) -> Iterator[None]:
+        """A second reading of these files replaces the first one's outcome, and counts nothing twice."""
+        skipped = self.empty, self.forgotten
+        self.errors = {path: error for path, error in self.errors.items() if path not in paths}
+        self.put_off = [path for path in self.put_off if path not in paths]
+        yield
+        self.empty, self.forgotten = skipped

@@ -16,6 +16,7 @@ from symptomrank_indexer import files, occurrences, preprocessed
 from symptomrank_indexer.embedding import Embedder, LocalEmbedder
 from symptomrank_indexer.forgetting import finish_erasures
 from symptomrank_indexer.ingest import Ingest
+from symptomrank_indexer.memory import return_free_memory
 from symptomrank_indexer.publishing import Publisher
 from symptomrank_indexer.reading import batches
 from symptomrank_indexer.report import Report
@@ -44,8 +45,6 @@ def index(
         preprocessed.fill(folder, embedder, preprocess, progress)
         run = _Run(workspace, embedder, columns, report, progress)
         run.take(files.changed_files(folder, as_paths(paths), columns, report), triage)
-        with folder.db.write() as connection:
-            files.give_up_on_missing(connection)
     return report
 
 
@@ -79,14 +78,11 @@ class _Run:
             read = self._read(paths, triage)
             # An id that moved between two changed files clashes until the other file has let go of it.
             if len(read) > 1 and (clashed := [file.path for file in read if file.conflicts]):
-                counts = self._report.empty, self._report.forgotten
-                for path in clashed:
-                    self._report.errors.pop(path, None)
-                self._report.put_off[:] = [path for path in self._report.put_off if path not in clashed]
-                self._read(clashed, triage=False)
-                self._report.empty, self._report.forgotten = counts
-            if self._folder.settings.qdrant_url:
-                self._folder.store.end_load()
+                with self._report.redoing(clashed):
+                    self._read(clashed, triage=False)
+            with self._folder.db.write() as connection:
+                files.give_up_on_missing(connection)
+            self._folder.store.end_load()
         except BaseException:
             with suppress(SymptomRankError):
                 self._publisher.publish(stopped=True)
@@ -98,10 +94,11 @@ class _Run:
             work, stored = [files.begin(connection, path) for path in paths], count_sentences(connection)
         if work:
             self._publisher.expect(work)
-            if self._publisher.expected >= max(_BULK, stored / 2) and self._folder.settings.qdrant_url:
+            if self._publisher.expected >= max(_BULK, stored / 2):
                 self._folder.store.begin_load()
             if self._publisher.unknown >= max(_TRIAGE, stored) if triage is None else triage:
                 self._take_likely_hits(work)
+                return_free_memory()
             self._take_all(work)
         return work
 

@@ -20,6 +20,6 @@ def _character(entity: re.Match[str]) -> str:
 
 def tidy(text: str) -> str:
     """Runs of white space and control characters become one space; half a surrogate pair, U+FFFD."""
-    if not text.isprintable():
-        text = _SURROGATES.sub("\ufffd", _CONTROLS.sub(" ", text))
-    return " ".join(text.split())
+    if text.isprintable() and "  " not in text:  # The only printable white space is the space.
+        return text.strip()
+    return " ".join(_SURROGATES.sub("\ufffd", _CONTROLS.sub(" ", text)).split())

@@ -12,11 +12,11 @@ from sklearn.preprocessing import normalize
 from symptomrank.records import Vectors
 from symptomrank_indexer.triage.word_features import CHARACTERS, WIDTH, word_features
 
-_ALPHA = 0.3
-_STEPS = 6
+_ALPHA = 0.15
+_STEPS = 5
 _HEADS_AT_ONCE = 11  # the solver holds eight copies of their weights
 _VOCABULARY = 16_000
-_LESSON_BYTES = 120 * 2**20
+_LESSON_BYTES = 100 * 2**20
 _WORD = re.compile(r"[^\W_]{1,30}")
 
 

@@ -14,7 +14,7 @@ from symptomrank.text import is_first_person
 from symptomrank_indexer.files import File
 from symptomrank_indexer.reading import Batch
 
-POOL_BYTES = 380 * 2**20
+POOL_BYTES = 280 * 2**20
 _BYTES_A_SENTENCE = 100
 
 Promise = Callable[[csr_array, NDArray[np.bool_]], Scores]

@@ -3,6 +3,7 @@
 Nothing is saved but the sentences. A run that follows a stop picks much the same ones, and finds them stored.
 """
 
+import math
 import random
 from collections.abc import Iterable, Iterator, Sequence
 
@@ -20,14 +21,18 @@ from symptomrank.workspace import Workspace
 from symptomrank_indexer.embedding import Embedder
 from symptomrank_indexer.files import File
 from symptomrank_indexer.ingest import Ingest
+from symptomrank_indexer.memory import return_free_memory
 from symptomrank_indexer.reading import BATCH_SENTENCES, Batch, batches
 from symptomrank_indexer.triage.guesser import Guesser
 from symptomrank_indexer.triage.pool import Pool, Promise, sizes_of
 
 _STRETCH_BYTES = 120 * 2**20
 """How much is read between two rounds."""
+_BATCH = BATCH_SENTENCES // 2
+"""Small, since the batches that are still on their way can't teach the next round."""
 _BLOCK_SENTENCES = 32_768
-_SHARE_WHILE_READING = 0.025
+_SHARE_WHILE_READING = 0.035
+"""Enough to keep a second core busy. A larger share of early, poor guesses would delay the good ones."""
 _LAST_ROUNDS = [round(8 * RANKING_DEPTH * 1.25**number) for number in range(8)]
 """Once all is read. Their sizes follow the ranking's depth, not the size of the corpus."""
 _TEXTS_FOR_WORDS = 60_000
@@ -122,15 +127,18 @@ class Triage:
 
     def _rounds_while_reading(self, added: int, stream: Iterator[Batch]) -> Iterator[Batch]:
         while added:
-            yield from self._round(round(_SHARE_WHILE_READING * added))
+            # Ingest waits for none of two batches, so the whole round is embedded while the next stretch is read.
+            half = math.ceil(_SHARE_WHILE_READING * added / 2)
+            yield from self._round(2 * half, half)
             added = self._add_to_pool(self._stretch(stream))
 
-    def _round(self, size: int) -> Iterator[Batch]:
+    def _round(self, size: int, batch: int = _BATCH) -> Iterator[Batch]:
         if self._pool:
             # The encoder has every core meanwhile, and more threads would only wait for each other.
             with threadpool_limits(1, "blas"):
                 picks = self._pool.draw(size, self._promise())
-            yield from self._batched(picks)
+            return_free_memory()
+            yield from self._batched(picks, batch)
 
     def _promise(self) -> Promise:
         """How near a sentence is guessed to come to the nearest cut-off, in that symptom's own spread."""
@@ -160,9 +168,7 @@ class Triage:
             yield batch
 
     @staticmethod
-    def _batched(pairs: list[tuple[Sentence, File]]) -> Iterator[Batch]:
-        # Half the usual size: the batches that are still on their way can't teach the next round.
-        size = BATCH_SENTENCES // 2
+    def _batched(pairs: list[tuple[Sentence, File]], size: int = _BATCH) -> Iterator[Batch]:
         for start in range(0, len(pairs), size):
             part = pairs[start : start + size]
             yield Batch([sentence for sentence, _ in part], [file for _, file in part])
