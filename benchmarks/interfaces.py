@@ -2,10 +2,12 @@
 
 python -m benchmarks.interfaces DATA
 
-It retires the folder's cached rankings. `benchmarks.workbench` times judging, learning and comparing.
+It drops the folder's cached rankings, and what re-rankers have cached. The hosted methods talk to a stand-in.
+`benchmarks.workbench` times judging, learning and comparing, and `benchmarks.changes` the other commands.
 """
 
 import argparse
+import os
 import subprocess
 import sys
 from collections.abc import Callable
@@ -13,6 +15,7 @@ from itertools import cycle
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
+from threading import Lock
 from time import perf_counter
 
 import httpx
@@ -20,33 +23,47 @@ import httpx
 from benchmarks.corpora import PRACTICE, written
 from symptomrank import Workspace, evaluate, read_qrels, read_run
 from symptomrank.ledger.corpus import revise
+from symptomrank.text import digest
 from tests.serving import announced_url, running
+from tests.standins.openai import KEY, OpenAIStandIn
 
 TIMES = 3
+RERANKERS = "tuned", "ensemble", "config3", "cross-encoder", "config4", "llm"
+"""Each is timed once, with nothing cached."""
 
 
 class Engines:
-    """The seconds that a workspace spends in calls to its encoder and its store."""
+    """The seconds that a workspace spends in calls to its models and its store."""
 
     def __init__(self, workspace: Workspace) -> None:
-        self.seconds = 0.0
-        folder = workspace.folder
+        self.seconds, self._calls, self._counting = 0.0, 0, Lock()
+        folder, embeddings = workspace.folder, workspace.folder.embeddings
+        folder.embeddings = lambda model, sentences, compute, *rest: embeddings(
+            model, sentences, self._timed(compute), *rest
+        )
         for owner, name in (folder.encoder, "encode"), (folder.store, "search"), (folder.store, "retrieve"):
             setattr(owner, name, self._timed(getattr(owner, name)))
 
     def _timed(self, call: Callable[..., object]) -> Callable[..., object]:
         def timed(*arguments: object, **keywords: object) -> object:
-            started = perf_counter()
+            self._count(1)
             result = call(*arguments, **keywords)
-            self.seconds += perf_counter() - started
+            self._count(-1)
             return result
 
         return timed
 
+    def _count(self, change: int) -> None:
+        """Calls that overlap count once."""
+        with self._counting:
+            if self._calls:
+                self.seconds += perf_counter() - self._since
+            self._calls, self._since = self._calls + change, perf_counter()
 
-def seconds(work: Callable[[], object], before: Callable[[], object]) -> list[float]:
+
+def seconds(work: Callable[[], object], before: Callable[[], object], repeats: int) -> list[float]:
     times = []
-    for _ in range(TIMES):
+    for _ in range(repeats):
         before()
         started = perf_counter()
         work()
@@ -54,7 +71,7 @@ def seconds(work: Callable[[], object], before: Callable[[], object]) -> list[fl
     return times
 
 
-def report(workspace: Workspace, client: httpx.Client, practice: Path, run: Path) -> None:
+def report(workspace: Workspace, client: httpx.Client, practice: Path, run: Path, slow: bool) -> None:
     texts, qrels, data = cycle(written(practice)[::7]), practice / "test-qrels.csv", workspace.folder.path
 
     def get(path: str, **parameters: str) -> None:
@@ -68,6 +85,9 @@ def report(workspace: Workspace, client: httpx.Client, practice: Path, run: Path
     def retire() -> None:
         with workspace.folder.db.write() as connection:
             revise(connection)
+            connection.execute(
+                "DELETE FROM embeddings WHERE model != ?", (digest(str(workspace.folder.spec)),)
+            )
 
     def ranking(method: str) -> list[Callable[[], object]]:
         return [
@@ -77,6 +97,9 @@ def report(workspace: Workspace, client: httpx.Client, practice: Path, run: Path
             lambda: command("rank", "--data", data, "--symptom", 16, "--method", method),
         ]
 
+    ready = {method.name for method in workspace.methods() if not method.lacks}
+    once = {f"`{name}`, new": ranking(name) for name in RERANKERS if slow and name in ready}
+    ids = cycle(hit.sentence.id for hit in workspace.rank(1, "config1").hits)
     features = {
         "`learned`, new": ranking("learned"),
         "`learned`, repeated": ranking("learned"),
@@ -87,6 +110,12 @@ def report(workspace: Workspace, client: httpx.Client, practice: Path, run: Path
             lambda: get("/search", q=next(texts)),
             lambda: get("/find", q=next(texts)),
             lambda: command("search", "--data", data, next(texts)),
+        ],
+        "more like this": [
+            lambda: workspace.similar(next(ids)),
+            lambda: get("/similar", id=next(ids)),
+            lambda: get("/find", like=next(ids)),
+            None,
         ],
         "status": [
             workspace.status,
@@ -101,6 +130,7 @@ def report(workspace: Workspace, client: httpx.Client, practice: Path, run: Path
             lambda: command("evaluate", qrels, run),
         ],
         "`--help`": [None, None, None, lambda: command("--help")],
+        **once,
     }
     command("rank", "--data", data, "--out", run)
     for symptom in workspace.questionnaire.symptoms:  # so that the server's own warm-up is over
@@ -111,10 +141,10 @@ def report(workspace: Workspace, client: httpx.Client, practice: Path, run: Path
     print("|---" * 6 + "|")
     for name, ways in features.items():
         before = retire if name.endswith("new") else lambda: None
-        if ways[0]:
+        if ways[0] and name not in once:
             ways[0]()
         engines.seconds = 0.0
-        times = [way and seconds(way, before) for way in ways]
+        times = [way and seconds(way, before, 1 if name in once else TIMES) for way in ways]
         outside = f"{1 - engines.seconds / sum(times[0]):.0%}" if engines.seconds else ""
         cells = [f"{1000 * median(each):,.1f}" if each else "" for each in times]
         print("| " + " | ".join([name, *cells, outside]) + " |", flush=True)
@@ -124,14 +154,24 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     parser.add_argument("--practice", type=Path, default=PRACTICE)
+    parser.add_argument("--slow", action="store_true", help="time the re-rankers too")
     args = parser.parse_args()
-    with TemporaryDirectory() as scratch, Workspace(data=args.data) as workspace:
+    with TemporaryDirectory() as scratch, OpenAIStandIn() as hosted:
         log = Path(scratch, "log")
+        os.environ.update(
+            SYMPTOMRANK_DATA=str(args.data),
+            SYMPTOMRANK_HOSTED_METHODS="config4,llm",
+            SYMPTOMRANK_LLM_MODEL="stand-in",
+            SYMPTOMRANK_LLM_URL="",
+            OPENAI_API_KEY=KEY,
+            OPENAI_BASE_URL=hosted.url,
+        )
         with (
-            running(["serve", "--port", "0"], {"SYMPTOMRANK_DATA": str(args.data)}, log) as server,
+            Workspace() as workspace,
+            running(["serve", "--port", "0"], os.environ, log) as server,
             httpx.Client(base_url=announced_url(server, log), timeout=600, trust_env=False) as client,
         ):
-            report(workspace, client, args.practice, Path(scratch, "learned.run"))
+            report(workspace, client, args.practice, Path(scratch, "learned.run"), args.slow)
 
 
 if __name__ == "__main__":

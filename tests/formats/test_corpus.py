@@ -111,3 +111,22 @@ def test_reading_streams_and_tells_its_place_on_the_disk(tmp_path):
 def test_judgments_in_a_corpus_are_named_as_such(cases, name):
     with pytest.raises(InputError, match="these are judgments"):
         list(read_sentences(cases / name))
+
+
+@pytest.mark.parametrize("suffix", [".txt", ".csv"])
+@pytest.mark.parametrize(
+    "content",
+    ["query,doc_id,relevant\n1,a_0_0,True\n", "\n\n1\t0\ta_0_0\t1\n", "1 Q0 a_0_0 0001 2.5 mine\n"],
+)
+def test_judgments_and_runs_are_refused_under_either_suffix(tmp_path, suffix, content):
+    (file := tmp_path / f"stray{suffix}").write_text(content)
+    with pytest.raises(InputError, match="judgments or a run"):
+        list(read_sentences(file))
+
+
+@pytest.mark.parametrize(
+    "content", ["2 apples 3\n", "Dear diary\nI slept badly.\nWoke at\n4 5.30 6\nand again later.\n"]
+)
+def test_a_text_with_numbers_is_no_stray(tmp_path, content):
+    (file := tmp_path / "diary.txt").write_text(content)
+    assert " ".join(each.text for each in read_sentences(file)).split() == content.split()

@@ -6,6 +6,7 @@ from threading import Event
 import pytest
 
 from symptomrank import Workspace
+from symptomrank.errors import NotFoundError
 from symptomrank_cli.serving import SAMPLE
 from symptomrank_indexer import forget, forgetting, index, reading
 from tests.files import held, ids, trec
@@ -100,3 +101,12 @@ def test_a_ranking_under_way_does_not_return_a_writer_who_is_forgotten_meanwhile
 def test_a_name_matches_however_its_accents_are_spelt(empty, tmp_path):
     index(empty, trec(tmp_path / "a.trec", {"Zoe\u0308_0_0": "One.", "Zo\u00eb_1_0": "Two."}))
     assert forget(empty, " Zoe\u0308 ").sentences == 2
+
+
+def test_a_name_that_narrowly_misses_a_writer_is_an_error_and_erases_nobody(empty, tmp_path):
+    index(empty, trec(tmp_path / "a.trec", {"Ann%20Lee_0_0": "One.", "s_0_0": "Two."}))
+    for name in ("ann lee", "Ann%20Lee", "Ann%20Lee_0_0"):
+        with pytest.raises(NotFoundError, match="forget Ann Lee"):
+            forget(empty, name)
+    assert forget(empty, "s_405") == (0, 0)
+    assert len(held(empty)) == 2

@@ -232,3 +232,10 @@ def test_a_dropped_file_leaves_no_neighbour_behind(empty, corpus):
     index(empty, trec(corpus / "b.trec", {}))
     index(empty, corpus)
     assert empty.folder.sentences(["a_0_0"])[0].pre == BUS
+
+
+def test_a_file_that_vanishes_while_it_is_read_leaves_the_index_finished(empty, corpus, monkeypatch):
+    monkeypatch.setattr(reading, "BATCH_SENTENCES", 1)
+    file = trec(corpus / "a.trec", {f"a_0_{n}": f"{SLEEP} {n}" for n in range(6)})
+    index(empty, corpus, progress=lambda step, done, total: done and file.unlink(missing_ok=True))
+    assert (len(held(empty)), empty.status().complete) == (6, True)

@@ -17,10 +17,6 @@ def say(message: str) -> None:
     print(message, file=sys.stderr, flush=True)
 
 
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
-
-
 @contextmanager
 def progress() -> Iterator["Progress"]:
     """A bar with the rate and the time left; in a log, the same as an occasional line."""

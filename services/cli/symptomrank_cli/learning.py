@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from symptomrank.errors import InputError
-from symptomrank_cli.console import counted, progress, say
+from symptomrank.phrases import counted
+from symptomrank_cli.console import progress, say
 from symptomrank_cli.flags import with_settings
 from symptomrank_cli.indexing import ColumnFlags, columns_of
 

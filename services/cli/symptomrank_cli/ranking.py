@@ -11,8 +11,9 @@ import typer
 
 from symptomrank.errors import InputError, NotReadyError
 from symptomrank.limits import RANKING_DEPTH
+from symptomrank.phrases import counted
 from symptomrank.ranking.methods import DEFAULT_METHOD, METHODS
-from symptomrank_cli.console import counted, progress, say
+from symptomrank_cli.console import progress, say
 from symptomrank_cli.flags import with_settings
 
 if TYPE_CHECKING:

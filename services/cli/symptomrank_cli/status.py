@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from symptomrank_cli.console import counted
+from symptomrank.phrases import counted
 from symptomrank_cli.flags import with_settings
 
 if TYPE_CHECKING:

@@ -1,14 +1,15 @@
 """Erase a writer for good. The tombstone comes first, and any later run finishes what was cut short."""
 
 from typing import NamedTuple
+from urllib.parse import unquote
 
-from symptomrank.errors import InputError
+from symptomrank.errors import InputError, NotFoundError
 from symptomrank.folder import Folder
 from symptomrank.formats.cleaning import tidy
 from symptomrank.learning.training import drop_writer
 from symptomrank.ledger.corpus import revise
 from symptomrank.records import Progress, silent
-from symptomrank.text import writer_name
+from symptomrank.text import writer_name, writer_of
 from symptomrank.workspace import Workspace
 from symptomrank_indexer.occurrences import delete_orphans, drop_unstored
 from symptomrank_indexer.turns import turn
@@ -40,6 +41,11 @@ def forget(workspace: Workspace, writer: str, progress: Progress = silent) -> Er
         if ours:
             progress("Erasing", 0, 0)
             finish_erasures(folder)
+    if not sentences and not judgments and (meant := _named_alike(folder, writer)):
+        raise NotFoundError(
+            f"Nothing was erased, since no writer is named {writer}. That name is now barred, "
+            f"but the writer {meant} is still held. To erase them, forget {meant}."
+        )
     return Erasure(int(sentences), judgments)
 
 
@@ -68,6 +74,13 @@ def finish_erasures(folder: Folder) -> None:
             "UPDATE forgotten SET erased = 1 WHERE writer = ?", [(each,) for each in writers]
         )
         revise(connection)
+
+
+def _named_alike(folder: Folder, name: str) -> str | None:
+    """A writer whom the name means if it is in the wrong letter case, %-escaped, or a sentence's id."""
+    forms = {each.casefold() for each in (name, writer_of(name) if name.count("_") > 1 else unquote(name))}
+    held = folder.db.rows("SELECT name FROM writers WHERE sentences UNION SELECT writer FROM judgments")
+    return next((writer for (writer,) in held if writer.casefold() in forms), None)
 
 
 def _unerased(folder: Folder) -> list[str]:

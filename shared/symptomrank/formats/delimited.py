@@ -2,10 +2,9 @@
 
 from collections.abc import Iterator
 
-from symptomrank.errors import InputError
 from symptomrank.formats.columns import missing, roles, row_sentences
-from symptomrank.formats.qrels import parse_qrels
 from symptomrank.formats.source import Source
+from symptomrank.formats.strays import refuse_stray
 from symptomrank.formats.tables import Table
 from symptomrank.formats.writings import Origin
 from symptomrank.records import Sentence
@@ -18,18 +17,10 @@ def read(source: Source, origin: Origin) -> Iterator[Sentence]:
     # With one column nothing shows the separator, and the first of these leaves the most text whole.
     layout = table.header(roles(origin.columns), {"text"}, "\t,;|")
     if not layout:
-        if _holds_judgments(source):
-            raise source.error(1, "these are judgments, not writings. Keep the file out of the corpus.")
+        refuse_stray(source)
         raise source.error(table.top[0][0], missing("text", origin.columns))
     if absent := origin.columns.keys() - layout.places.keys():
         raise source.error(layout.line, missing(min(absent), origin.columns))
     for number, row in table.rows(layout):
         with source.blaming(number):
             yield from row_sentences(row, origin)
-
-
-def _holds_judgments(source: Source) -> bool:
-    try:
-        return bool(parse_qrels("\n".join(source.head.split("\n", 5)[:5]).encode(), source.name))
-    except InputError:
-        return False

@@ -157,5 +157,5 @@ class Ranker:
 
 def require_sentences(folder: Folder, corpus: Corpus) -> None:
     if not corpus.sentences:
-        wait = "" if corpus.complete else ", or wait for the run that has begun"
+        wait = "" if corpus.complete else ", or wait if it is running now"
         raise NotReadyError(f"The index in {folder.path} is empty. Run `symptomrank index PATH` first{wait}.")

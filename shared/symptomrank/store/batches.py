@@ -14,7 +14,7 @@ from symptomrank.store.protocol import Payload, Point, Query
 
 _POINTS = 1000
 # The embedded engine answers one call at a time, and a batch costs nearly the sum of its queries.
-_QUERIES = 7
+_QUERIES = 11
 # A server takes 32 MB a request. In JSON a character needs 6 bytes at most, and a number about 24.
 _BYTES = 24_000_000
 _LARGEST_NUMBER = float(np.finfo(np.float16).max)

@@ -11,6 +11,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 from starlette.concurrency import run_in_threadpool
 
+from symptomrank.phrases import counted
 from symptomrank_api import problems
 
 
@@ -19,10 +20,6 @@ def link(path: str, *shared: dict[str, Any], **values: Any) -> str:
     pairs = {name: value for each in (*shared, values) for name, value in each.items()}
     query = urlencode({name: value for name, value in pairs.items() if value is not None}, doseq=True)
     return f"{path}?{query}" if query else path
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
 
 
 def with_code(message: str) -> Markup:

@@ -56,7 +56,7 @@ class EdgeCollection:
 
     def count(self) -> int:
         with self._using:
-            return self._shard.count(edge.CountRequest(exact=True)) if self._path.exists() else 0
+            return self._shard.info().points_count if self._path.exists() else 0
 
     def rewrite(self, dimension: int, with_graph: bool, abandoned: Callable[[], bool]) -> None:
         """Drop what was deleted, and build the graph if asked to or if there was one."""

@@ -43,9 +43,9 @@ def _empty_shard(path: Path, dimension: int) -> Path:
     )
     shard = edge.EdgeShard.create(str(draft), config)
     if path.name == "sentences":
-        index = edge.UpdateOperation.create_field_index
-        shard.update(index("first_person", edge.BoolIndexParams(enable_hnsw=False)))
-        shard.update(index("writer", edge.KeywordIndexParams(enable_hnsw=False)))
+        # No query filters by writer, and an index on it would double the memory that a point takes.
+        index = edge.BoolIndexParams(enable_hnsw=False)
+        shard.update(edge.UpdateOperation.create_field_index("first_person", index))
     shard.flush()
     shard.close()
     return draft
