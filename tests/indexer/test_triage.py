@@ -123,10 +123,12 @@ def test_a_full_pool_lets_go_of_the_least_promising(monkeypatch):
     for part in sentences[::2], sentences[1::2]:
         waiting.add(Batch(part, [each.id for each in part]), word_features([each.text for each in part]))
 
+    def promise(blocks):
+        words = np.concatenate([word_counts(each.features) for each in blocks])
+        return pool.Promise(words, words)
+
     def longest(count):
-        return waiting.draw(
-            count, lambda blocks: np.concatenate([word_counts(each.features) for each in blocks])
-        )
+        return waiting.draw(count, promise)
 
     assert longest(5) == [(each, each.id) for each in sentences[:34:-1]]
     assert longest(100) == [(each, each.id) for each in sentences[34:24:-1]]

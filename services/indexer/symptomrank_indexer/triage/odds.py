@@ -15,6 +15,8 @@ _BATCHES_KEPT = 8
 _HOPELESS = -3.0
 _FIRST_SLOPE, _LEAST_SLOPE = 4.0, 1.0
 _LEAST_LOGIT = -60.0
+_LEAST_LAG = 0.4
+"""A symptom that seems done still gets picks, or nothing could show that it is not."""
 
 
 class Odds:
@@ -32,7 +34,8 @@ class Odds:
         slope, intercepts = self._fit()
         chances = [expit((slope * gaps + intercepts).clip(min=_LEAST_LOGIT)) for gaps in blocks]
         missing = np.sum([each.sum(axis=0) for each in chances], axis=0)
-        return np.concatenate([each @ (missing / missing.max()) ** 2 for each in chances])
+        weights = (missing / missing.max()).clip(min=_LEAST_LAG) ** 2
+        return np.concatenate([each @ weights for each in chances])
 
     def _fit(self) -> tuple[float, Vectors | float]:
         """A logistic curve, with one slope for all symptoms and an intercept for each."""

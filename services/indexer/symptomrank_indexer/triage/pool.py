@@ -26,6 +26,13 @@ class Clues(NamedTuple):
     first_person: NDArray[np.bool_]
 
 
+class Promise(NamedTuple):
+    now: Scores
+    """Decides which are drawn."""
+    later: Scores
+    """Decides which stay. It favours no symptom, since the one that lags may be another by then."""
+
+
 def sizes_of(sentences: list[Sentence]) -> NDArray[np.int64]:
     """Roughly the bytes that each takes in the pool, where a text's features weigh five times the text."""
     characters = [6 * len(each.text) + len(each.pre) + len(each.post) for each in sentences]
@@ -63,11 +70,12 @@ class Pool:
             _Block(packed, batch.files, Clues(features, first_person), sizes_of(batch.sentences))
         )
 
-    def draw(self, count: int, promise: Callable[[Sequence[Clues]], Scores]) -> list[tuple[Sentence, File]]:
+    def draw(self, count: int, promise: Callable[[Sequence[Clues]], Promise]) -> list[tuple[Sentence, File]]:
         """Take out the most promising, best first."""
         blocks = self._blocks
-        order = np.argsort(-promise([each.clues for each in blocks]))
-        best, rest = order[:count], order[count:]
+        now, later = promise([each.clues for each in blocks])
+        best, order = np.argsort(-now)[:count], np.argsort(-later)
+        rest = order[~np.isin(order, best)]
         starts = np.cumsum([0, *(len(each.sentences) for each in blocks)])
         drawn = list(self._at(best, starts))
         staying = np.zeros(len(order), bool)

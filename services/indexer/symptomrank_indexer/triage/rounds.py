@@ -14,7 +14,7 @@ from threadpoolctl import threadpool_limits
 from symptomrank.folder import BACKGROUND_SIZE
 from symptomrank.limits import RANKING_DEPTH
 from symptomrank.ranking.first_stage import FirstStage
-from symptomrank.records import Columns, Scores, Sentence
+from symptomrank.records import Columns, Sentence
 from symptomrank.text import digest
 from symptomrank.workspace import Workspace
 from symptomrank_indexer.embedding import Embedder
@@ -25,7 +25,7 @@ from symptomrank_indexer.reading import BATCH_SENTENCES, Batch, batches
 from symptomrank_indexer.triage.aim import Aim
 from symptomrank_indexer.triage.guesser import Guesser
 from symptomrank_indexer.triage.odds import Odds
-from symptomrank_indexer.triage.pool import Clues, Pool, sizes_of
+from symptomrank_indexer.triage.pool import Clues, Pool, Promise, sizes_of
 from symptomrank_indexer.triage.word_features import word_counts
 
 _STRETCH_BYTES = 120 * 2**20
@@ -152,11 +152,11 @@ class Triage:
         tops = stage.matches(heads, max(_LEAST_DEPTH, round(RANKING_DEPTH * self._share)))
         self._aim = Aim(heads, tops, self._sample, self._guesser)
 
-    def _promise(self, blocks: Sequence[Clues]) -> Scores:
-        """Each sentence's worth, for the time that it takes to embed."""
-        worth = self._odds.worth(self._aim.guessed_gaps(*clues) for clues in blocks)
+    def _promise(self, blocks: Sequence[Clues]) -> Promise:
+        gaps = [self._aim.guessed_gaps(*clues) for clues in blocks]
         words = np.concatenate([word_counts(clues.features) for clues in blocks])
-        return np.asarray(worth / (words + _WORDS_OF_OVERHEAD))
+        now = self._odds.worth(gaps) / (words + _WORDS_OF_OVERHEAD)  # for the time that it takes to embed
+        return Promise(now, later=np.concatenate([each.max(axis=1) for each in gaps]))
 
     def _store_and_learn(self, picks: Iterable[Batch]) -> Iterator[Batch]:
         for batch in self._ingest.take(picks, picked=True):
