@@ -14,8 +14,7 @@ from symptomrank_cli.serving import SAMPLE
 from symptomrank_indexer import forget, index, reading, run
 from symptomrank_indexer.reading import Batch
 from symptomrank_indexer.triage import pool, rounds
-from symptomrank_indexer.triage.odds import Odds
-from symptomrank_indexer.triage.word_features import word_counts, word_features
+from symptomrank_indexer.triage.word_features import word_features
 from tests.files import held, ids, trec
 
 FIRST, REST = "Indexing the likely hits first", "Indexing"
@@ -123,26 +122,12 @@ def test_a_full_pool_lets_go_of_the_least_promising(monkeypatch):
     for part in sentences[::2], sentences[1::2]:
         waiting.add(Batch(part, [each.id for each in part]), word_features([each.text for each in part]))
 
-    def promise(blocks):
-        words = np.concatenate([word_counts(each.features) for each in blocks])
-        return pool.Promise(words, words)
-
     def longest(count):
-        return waiting.draw(count, promise)
+        return waiting.draw(count, lambda features, _: features.sum(axis=1))
 
     assert longest(5) == [(each, each.id) for each in sentences[:34:-1]]
     assert longest(100) == [(each, each.id) for each in sentences[34:24:-1]]
     assert not waiting
-
-
-def test_of_two_equal_guesses_the_one_for_the_symptom_that_lags_is_worth_more():
-    rng, odds = np.random.default_rng(0), Odds()
-    gaps = rng.normal(-1, 0.5, (4000, 2)).astype(np.float32)
-    pair = np.array([[-0.5, -3], [-3, -0.5]], np.float32)
-    assert odds.worth([pair])[0] == pytest.approx(odds.worth([pair])[1])
-    odds.record(gaps, gaps + rng.normal([0, 0.3], 0.4, gaps.shape) > 0)  # the second is underrated
-    *_, first, second = odds.worth([gaps, pair])
-    assert second > 5 * first > 0
 
 
 @settings(derandomize=True, deadline=None, max_examples=50)

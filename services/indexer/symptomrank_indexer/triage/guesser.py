@@ -41,9 +41,9 @@ class Guesser:
         rows.data *= self._rarity[rows.indices]
         return normalize(rows, copy=False)
 
-    def teach(self, features: csr_array, vectors: Vectors) -> None:
+    def teach(self, texts: Sequence[str], vectors: Vectors) -> None:
         """It counts from the next fit. The oldest lessons make room."""
-        self._lessons.append((features, vectors.astype(np.float16)))
+        self._lessons.append((self.features(texts), vectors.astype(np.float16)))
         while sum(2 * rows.data.nbytes + kept.nbytes for rows, kept in self._lessons) > _LESSON_BYTES:
             self._lessons.popleft()
 

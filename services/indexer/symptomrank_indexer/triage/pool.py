@@ -1,10 +1,9 @@
 """The sentences that are read but not embedded. Past a fixed size, the least promising are let go."""
 
 import marshal
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from itertools import compress
-from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,19 +17,8 @@ from symptomrank_indexer.reading import Batch
 POOL_BYTES = 280 * 2**20
 _BYTES_A_SENTENCE = 100
 
-
-class Clues(NamedTuple):
-    """What is known of some sentences before they are embedded."""
-
-    features: csr_array
-    first_person: NDArray[np.bool_]
-
-
-class Promise(NamedTuple):
-    now: Scores
-    """Decides which are drawn."""
-    later: Scores
-    """Decides which stay. It favours no symptom, since the one that lags may be another by then."""
+Promise = Callable[[csr_array, NDArray[np.bool_]], Scores]
+"""From sentences' features, and whether each is in the first person, to how likely each is to be a hit."""
 
 
 def sizes_of(sentences: list[Sentence]) -> NDArray[np.int64]:
@@ -46,13 +34,14 @@ class _Block:
     sentences: list[bytes]
     """Marshalled, which halves their size and hides them from the garbage collector."""
     files: list[File]
-    clues: Clues
+    features: csr_array
+    first_person: NDArray[np.bool_]
     sizes: NDArray[np.int64]
 
     def keep(self, mask: NDArray[np.bool_]) -> None:
         kept = mask.tolist()
         self.sentences, self.files = list(compress(self.sentences, kept)), list(compress(self.files, kept))
-        self.clues = Clues(self.clues.features[mask], self.clues.first_person[mask])
+        self.features, self.first_person = self.features[mask], self.first_person[mask]
         self.sizes = self.sizes[mask]
 
 
@@ -66,16 +55,13 @@ class Pool:
     def add(self, batch: Batch, features: csr_array) -> None:
         first_person = np.array([is_first_person(each.text) for each in batch.sentences])
         packed = [marshal.dumps(tuple(each)) for each in batch.sentences]
-        self._blocks.append(
-            _Block(packed, batch.files, Clues(features, first_person), sizes_of(batch.sentences))
-        )
+        self._blocks.append(_Block(packed, batch.files, features, first_person, sizes_of(batch.sentences)))
 
-    def draw(self, count: int, promise: Callable[[Sequence[Clues]], Promise]) -> list[tuple[Sentence, File]]:
+    def draw(self, count: int, promise: Promise) -> list[tuple[Sentence, File]]:
         """Take out the most promising, best first."""
         blocks = self._blocks
-        now, later = promise([each.clues for each in blocks])
-        best, order = np.argsort(-now)[:count], np.argsort(-later)
-        rest = order[~np.isin(order, best)]
+        order = np.argsort(-np.concatenate([promise(each.features, each.first_person) for each in blocks]))
+        best, rest = order[:count], order[count:]
         starts = np.cumsum([0, *(len(each.sentences) for each in blocks)])
         drawn = list(self._at(best, starts))
         staying = np.zeros(len(order), bool)

@@ -6,15 +6,16 @@ Nothing is saved but the sentences. A run that follows a stop picks much the sam
 import math
 import random
 from collections.abc import Iterable, Iterator, Sequence
-from functools import partial
 
 import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import csr_array
 from threadpoolctl import threadpool_limits
 
 from symptomrank.folder import BACKGROUND_SIZE
 from symptomrank.limits import RANKING_DEPTH
 from symptomrank.ranking.first_stage import FirstStage
-from symptomrank.records import Columns, Sentence
+from symptomrank.records import Columns, Scores, Sentence
 from symptomrank.text import digest
 from symptomrank.workspace import Workspace
 from symptomrank_indexer.embedding import Embedder
@@ -22,11 +23,8 @@ from symptomrank_indexer.files import File
 from symptomrank_indexer.ingest import Ingest
 from symptomrank_indexer.memory import return_free_memory
 from symptomrank_indexer.reading import BATCH_SENTENCES, Batch, batches
-from symptomrank_indexer.triage.aim import Aim
 from symptomrank_indexer.triage.guesser import Guesser
-from symptomrank_indexer.triage.odds import Odds
-from symptomrank_indexer.triage.pool import Clues, Pool, Promise, sizes_of
-from symptomrank_indexer.triage.word_features import word_counts
+from symptomrank_indexer.triage.pool import Pool, Promise, sizes_of
 
 _STRETCH_BYTES = 120 * 2**20
 """How much is read between two rounds."""
@@ -39,17 +37,13 @@ _LAST_ROUNDS = [round(8 * RANKING_DEPTH * 1.25**number) for number in range(8)]
 """Once all is read. Their sizes follow the ranking's depth, not the size of the corpus."""
 _TEXTS_FOR_WORDS = 60_000
 _LEAST_DEPTH = 20
-_WORDS_OF_OVERHEAD = 3
-
-# The encoder has every core meanwhile, and more threads would only wait for each other.
-_one_thread = partial(threadpool_limits, 1, "blas")
 
 
 class Triage:
     def __init__(self, workspace: Workspace, ingest: Ingest, embedder: Embedder) -> None:
         self._folder, self._fits = workspace.folder, workspace.ranker.fits
         self._ingest, self._embedder = ingest, embedder
-        self._pool, self._odds = Pool(), Odds()
+        self._pool = Pool()
         self._lowest: dict[int, tuple[Sentence, File]] = {}
         self._read, self._share = 0, 0.0
 
@@ -121,7 +115,7 @@ class Triage:
         examples = [each for symptom in folder.questionnaire.symptoms for each in folder.examples(symptom)]
         known = [each.text for each in examples]
         guesser = Guesser(texts + known, lambda words: self._embedder.submit(words).result())
-        guesser.teach(guesser.features(known), folder.embed(examples))
+        guesser.teach(known, folder.embed(examples))
         return guesser
 
     def _add_to_pool(self, blocks: Iterable[Batch]) -> int:
@@ -140,34 +134,37 @@ class Triage:
 
     def _round(self, size: int, batch: int = _BATCH) -> Iterator[Batch]:
         if self._pool:
-            with _one_thread():
-                self._take_aim()
-                picks = self._pool.draw(size, self._promise)
+            # The encoder has every core meanwhile, and more threads would only wait for each other.
+            with threadpool_limits(1, "blas"):
+                picks = self._pool.draw(size, self._promise())
             return_free_memory()
             yield from self._batched(picks, batch)
 
-    def _take_aim(self) -> None:
-        stage = FirstStage(self._folder, exact=True)
+    def _promise(self) -> Promise:
+        """How near a sentence is guessed to come to the nearest cut-off, in that symptom's own spread."""
+        stage, sample = FirstStage(self._folder, exact=True), self._sample
         heads = stage.fed_back(self._heads, round(self.expected))
-        tops = stage.matches(heads, max(_LEAST_DEPTH, round(RANKING_DEPTH * self._share)))
-        self._aim = Aim(heads, tops, self._sample, self._guesser)
+        depth = max(_LEAST_DEPTH, round(RANKING_DEPTH * self._share))
+        tops = stage.matches(heads, depth)
+        cut_offs = np.array(
+            [top[-1].score - head.bias for top, head in zip(tops, heads, strict=True)], np.float32
+        )
+        vectors = np.array([head.vector for head in heads], np.float32)
+        priors = np.array([head.prior for head in heads], np.float32)
+        spreads = (sample.vectors @ vectors.T).std(axis=0).clip(min=1e-6)
+        guess = self._guesser.fit(vectors, [each.text for each in sample.sentences], sample.vectors)
 
-    def _promise(self, blocks: Sequence[Clues]) -> Promise:
-        gaps = [self._aim.guessed_gaps(*clues) for clues in blocks]
-        words = np.concatenate([word_counts(clues.features) for clues in blocks])
-        now = self._odds.worth(gaps) / (words + _WORDS_OF_OVERHEAD)  # for the time that it takes to embed
-        return Promise(now, later=np.concatenate([each.max(axis=1) for each in gaps]))
+        def promise(features: csr_array, first_person: NDArray[np.bool_]) -> Scores:
+            gaps = (guess(features) + np.outer(first_person, priors) - cut_offs) / spreads
+            return np.asarray(gaps.max(axis=1))
+
+        return promise
 
     def _store_and_learn(self, picks: Iterable[Batch]) -> Iterator[Batch]:
         for batch in self._ingest.take(picks, picked=True):
             if points := self._folder.points([digest(each.id) for each in batch.sentences], vectors=True):
                 vectors = np.array([point.vector for point in points], np.float32)
-                features = self._guesser.features([point.payload["text"] for point in points])
-                first_person = np.array([point.payload["first_person"] for point in points])
-                gaps = self._aim.guessed_gaps(features, first_person)
-                with _one_thread():
-                    self._odds.record(gaps, self._aim.hits(vectors, first_person))
-                self._guesser.teach(features, vectors)
+                self._guesser.teach([point.payload["text"] for point in points], vectors)
             yield batch
 
     @staticmethod

@@ -6,7 +6,6 @@ It is all array arithmetic on bytes, since a tokenizer would take longer than th
 from collections.abc import Sequence
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 _BITS = np.array([18, 15, 18], np.uint64)
@@ -37,7 +36,3 @@ def word_features(texts: Sequence[str]) -> csr_array:
     columns = (((keys ^ keys >> 32) * _SCATTER >> 64 - _BITS) + _FIRST_COLUMNS).astype(np.int32)
     rows = (bounds * len(_WEIGHTS)).astype(np.int32)
     return csr_array((np.tile(_WEIGHTS, len(words)), columns.ravel(), rows), shape=(len(texts), WIDTH))
-
-
-def word_counts(features: csr_array) -> NDArray[np.int32]:
-    return np.asarray(np.diff(features.indptr) // len(_WEIGHTS))
