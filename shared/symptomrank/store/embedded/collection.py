@@ -11,6 +11,7 @@ from symptomrank.records import Vectors
 from symptomrank.store import graph
 from symptomrank.store.embedded import layout, rebuild
 from symptomrank.store.embedded.disk import require_space
+from symptomrank.store.embedded.read_ahead import read_ahead
 from symptomrank.store.protocol import Payload, Query
 
 # Real ids have 63 bits.
@@ -24,6 +25,7 @@ class EdgeCollection:
         rebuild.tidy(path)
         self._path = path
         self._loaded: edge.EdgeShard | None = None
+        self._scanned = False
         # A rebuild holds `_writing` throughout, and `_using` only at its two ends.
         self._writing, self._using = Lock(), Lock()
 
@@ -51,6 +53,9 @@ class EdgeCollection:
     def search(self, queries: list[Query], exact: bool) -> list[list[tuple[object, float]]]:
         batch = edge.QueryBatchRequest([_request(query, exact) for query in queries])
         with self._using:
+            if exact and not self._scanned:
+                read_ahead(self._path)
+                self._scanned = True
             answers = self._shard.query_batch(batch) if self._path.exists() else [[] for _ in queries]
         return [[(point.id, point.score) for point in answer] for answer in answers]
 
@@ -103,8 +108,8 @@ class EdgeCollection:
 
     def _unload(self) -> None:
         self._shard.flush()
-        self._shard.close()
-        self._loaded = None
+        self._shard.close()  # This also drops its files from the system's cache.
+        self._loaded, self._scanned = None, False
 
 
 def _request(query: Query, exact: bool) -> edge.QueryRequest:
