@@ -7,7 +7,7 @@ from types import SimpleNamespace
 import pytest
 
 from symptomrank.errors import UnavailableError
-from symptomrank.store.embedded import layout, rebuild
+from symptomrank.store.embedded import layout, read_ahead, rebuild
 from symptomrank.store.embedded.collection import EdgeCollection
 from symptomrank.store.protocol import Query
 from tests.store.points import DIMENSION, files_with, fill, payload, unit_vectors
@@ -114,3 +114,13 @@ def test_a_nearly_full_disk_refuses_writes_and_allows_reads(collection, monkeypa
         with pytest.raises(UnavailableError, match="disk is full"):
             write()
     assert collection.count() == 20
+
+
+def test_a_first_scan_reads_the_engines_vector_files_ahead(collection, monkeypatch):
+    add(collection, range(50))
+    populated, populate = [], read_ahead._populate
+    monkeypatch.setattr(read_ahead, "_LEAST_BYTES", 0)
+    monkeypatch.setattr(read_ahead, "_populate", lambda file: populate(file) or populated.append(file))
+    for _ in range(2):
+        assert len(collection.search([Query(unit_vectors(1)[0], 5)], exact=True)[0]) == 5
+    assert [file.name for file in populated].count("chunk_0.mmap") == 1
