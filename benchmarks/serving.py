@@ -116,9 +116,13 @@ def repeats(address: str, paths: Sequence[str], clients: int, seconds: float) ->
 
 
 def searches(client: Client, symptoms: Sequence[Symptom], count: int) -> None:
+    """No text is asked twice. The first ones overlap the server's warm-up."""
     texts = [text for texts in zip(*(each.examples for each in symptoms), strict=False) for text in texts]
-    first, *rest = [client.get(f"/search?{urlencode({'q': text})}") for text in texts[: count + 1]]
-    show("/search", f"{latencies(rest)}; the first took {first.seconds:.2f} s")
+    first, *rest = [client.get(f"/search?{urlencode({'q': text})}") for text in texts[: 4 * count + 1]]
+    show(
+        f"/search, the first {count}", f"{latencies(rest[:count])}; the very first took {first.seconds:.2f} s"
+    )
+    show(f"/search, the next {len(rest) - count}", latencies(rest[count:]))
 
 
 def additions(
