@@ -7,6 +7,7 @@ import pytest
 
 from symptomrank import Workspace
 from symptomrank.errors import NotFoundError
+from symptomrank.formats.rankings import format_hits, format_rankings
 from symptomrank_cli.serving import SAMPLE
 from symptomrank_indexer import forget, forgetting, index, reading
 from tests.files import held, ids, trec
@@ -106,7 +107,24 @@ def test_a_name_matches_however_its_accents_are_spelt(empty, tmp_path):
 def test_a_name_that_narrowly_misses_a_writer_is_an_error_and_erases_nobody(empty, tmp_path):
     index(empty, trec(tmp_path / "a.trec", {"Ann%20Lee_0_0": "One.", "s_0_0": "Two."}))
     for name in ("ann lee", "Ann%20Lee", "Ann%20Lee_0_0"):
-        with pytest.raises(NotFoundError, match="forget Ann Lee"):
+        with pytest.raises(NotFoundError, match="forget 'Ann Lee'"):
             forget(empty, name)
     assert forget(empty, "s_405") == (0, 0)
     assert len(held(empty)) == 2
+
+
+def test_forgetting_again_points_at_nobody_else(empty, tmp_path):
+    index(empty, trec(tmp_path / "a.trec", {"bob_0_0": "One.", "Bob_0_0": "Two."}))
+    assert [forget(empty, "bob").sentences for _ in range(2)] == [1, 0]
+    assert held(empty) == {"Bob_0_0": "Two."}
+
+
+@pytest.mark.parametrize("of_a_search", [False, True])
+def test_an_exported_ranking_brings_no_forgotten_writer_back(empty, tmp_path, of_a_search):
+    index(empty, trec(tmp_path / "a.trec", {"gone_0_0": "I can't sleep.", "kept_0_0": "The bus was late."}))
+    ranking, export = empty.rank(16, "config1"), tmp_path / "export.csv"
+    export.write_text(format_hits(ranking.hits, "csv") if of_a_search else format_rankings([ranking], "csv"))
+    forget(empty, "gone")
+    assert "exported ranking" in index(empty, export).errors[export]
+    report = index(empty, export, columns={"docno": "id"})
+    assert (report.errors, report.forgotten, held(empty)) == ({}, 1, {"kept_0_0": "The bus was late."})

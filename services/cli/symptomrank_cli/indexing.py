@@ -111,7 +111,7 @@ def forget(settings: "Settings", writer: Annotated[str, typer.Argument(metavar="
         say(f"Erased {counted(sentences, 'sentence')} and {counted(judgments, 'judgment')}.")
     else:
         say(
-            f"{settings.data} holds nothing by {writer}, so nothing was erased. "
+            f"{settings.data} holds nothing by {writer}: they are erased already, or were never here. "
             "A writer's name is case-sensitive, and is a sentence id less its last two parts."
         )
     say(

@@ -43,7 +43,7 @@ def status(
         if now.judgments
         else "the questionnaire's examples",
         "Verdicts": now.verdicts and f"{now.verdicts:,}",
-        "Forgotten": now.forgotten and counted(now.forgotten, "writer"),
+        "Forgotten": now.forgotten and counted(now.forgotten, "name"),
         "Not yet erased": now.unerased
         and f"{counted(now.unerased, 'writer')}. If `forget` has stopped, run it again.",
         "Last run": (run := now.last_run)

@@ -1,5 +1,6 @@
 """Erase a writer for good. The tombstone comes first, and any later run finishes what was cut short."""
 
+import shlex
 from typing import NamedTuple
 from urllib.parse import unquote
 
@@ -27,6 +28,7 @@ def forget(workspace: Workspace, writer: str, progress: Progress = silent) -> Er
         raise InputError("Name the writer to forget.")
     if not folder.path.is_dir():
         raise InputError(f"There is no data folder at {folder.path}, so nothing was erased. Set --data.")
+    is_repeat = writer in folder.forgotten()
     with folder.db.write() as connection:
         connection.execute("INSERT OR REPLACE INTO forgotten VALUES (?, 0)", (writer,))
         (sentences,) = connection.execute(
@@ -41,10 +43,10 @@ def forget(workspace: Workspace, writer: str, progress: Progress = silent) -> Er
         if ours:
             progress("Erasing", 0, 0)
             finish_erasures(folder)
-    if not sentences and not judgments and (meant := _named_alike(folder, writer)):
+    if not (is_repeat or sentences or judgments) and (meant := _named_alike(folder, writer)):
         raise NotFoundError(
-            f"Nothing was erased, since no writer is named {writer}. That name is now barred, "
-            f"but the writer {meant} is still held. To erase them, forget {meant}."
+            f"Nothing was erased, since no writer is named {writer}. That name is now barred. "
+            f"If you meant {meant}, who is still held, run: symptomrank forget {shlex.quote(meant)}"
         )
     return Erasure(int(sentences), judgments)
 

@@ -7,13 +7,13 @@ from typing import Any, Literal
 from symptomrank.formats.spreadsheet import format_csv
 from symptomrank.records import Hit, Ranking
 
-_HIT_FIELDS = ("rank", "id", "score", "text", "pre", "post")
+HIT_FIELDS = ("rank", "id", "score", "text", "pre", "post")
 
 
 def hit_document(hit: Hit) -> dict[str, Any]:
     sentence = hit.sentence
     values = (hit.rank, sentence.id, float(hit.score), sentence.text, sentence.pre, sentence.post)
-    return dict(zip(_HIT_FIELDS, values, strict=True))
+    return dict(zip(HIT_FIELDS, values, strict=True))
 
 
 def ranking_document(ranking: Ranking) -> dict[str, Any]:
@@ -34,7 +34,7 @@ def format_rankings(rankings: Iterable[Ranking], form: Literal["trec", "csv", "j
     hits = ((ranking, hit) for ranking in rankings for hit in ranking.hits)
     if form == "csv":
         rows = ((r.symptom.id, r.method, *hit_document(hit).values()) for r, hit in hits)
-        return format_csv(("symptom", "method", *_HIT_FIELDS), rows)
+        return format_csv(("symptom", "method", *HIT_FIELDS), rows)
     # Scores keep every digit: evaluators sort by them, and neighbours can be one float32 apart.
     return "".join(
         f"{r.symptom.id} Q0 {hit.sentence.id} {hit.rank:04d} {float(hit.score)!r} {r.method}\n"
@@ -44,7 +44,7 @@ def format_rankings(rankings: Iterable[Ranking], form: Literal["trec", "csv", "j
 
 def format_hits(hits: Iterable[Hit], form: Literal["csv", "json"]) -> str:
     documents = [hit_document(hit) for hit in hits]
-    return _json(documents) if form == "json" else format_csv(_HIT_FIELDS, map(dict.values, documents))
+    return _json(documents) if form == "json" else format_csv(HIT_FIELDS, map(dict.values, documents))
 
 
 def _json(document: object) -> str:
