@@ -116,7 +116,13 @@ def test_judgments_in_a_corpus_are_named_as_such(cases, name):
 @pytest.mark.parametrize("suffix", [".txt", ".csv"])
 @pytest.mark.parametrize(
     "content",
-    ["query,doc_id,relevant\n1,a_0_0,True\n", "\n\n1\t0\ta_0_0\t1\n", "1 Q0 a_0_0 0001 2.5 mine\n"],
+    [
+        "query,doc_id,relevant\n1,a_0_0,True\n",
+        "\n\n1\t0\ta_0_0\t1\n",
+        "1 Q0 a_0_0 0001 2.5 mine\n",
+        "1 0 a_0_0 1\n1 0 a_0_1\n",
+        "1 Q0 a_0_0 1 2.5 mine\n1 Q0 a_0_0 2 2.0 mine\n",
+    ],
 )
 def test_judgments_and_runs_are_refused_under_either_suffix(tmp_path, suffix, content):
     (file := tmp_path / f"stray{suffix}").write_text(content)

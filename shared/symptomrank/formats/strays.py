@@ -1,5 +1,6 @@
 """Judgments, runs and exported rankings are often saved beside a corpus, under its suffixes."""
 
+import re
 from contextlib import suppress
 
 from symptomrank.errors import InputError
@@ -10,10 +11,12 @@ from symptomrank.formats.source import Source
 from symptomrank.formats.tables import Layout
 
 _LINES = 30
+_TREC_ROW = re.compile(r"\s*\d+[ \t]+Q?0[ \t]+\S+[ \t]+-?\d")
+"""One such first line settles it, even if a later one is too damaged for the parsers."""
 
 
-def refuse_stray(source: Source) -> None:
-    """Raises if the file begins, after any title, with rows about a symptom and a sentence id."""
+def _begins_with_rows(source: Source) -> bool:
+    """Whether the first lines, after any title, are about a symptom and a sentence id."""
     lines = [line for line in source.head.lstrip().split("\n", _LINES)[:_LINES] if line.strip()]
     start, ids = "\n".join(lines).encode(), []
     with suppress(InputError):
@@ -21,7 +24,11 @@ def refuse_stray(source: Source) -> None:
     with suppress(InputError):
         ids = [id for scores in parse_run(start, source.name).scores.values() for id in scores]
     # "2 apples 3" is no judgment.
-    if sum(not id.isalpha() for id in ids) >= max(1, len(lines) // 3):
+    return sum(not id.isalpha() for id in ids) >= max(1, len(lines) // 3)
+
+
+def refuse_stray(source: Source) -> None:
+    if _TREC_ROW.match(source.head) or _begins_with_rows(source):
         raise source.error(1, "these are judgments or a run, not writings. Keep the file out of the corpus.")
 
 
