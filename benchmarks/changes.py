@@ -13,8 +13,7 @@ from time import perf_counter
 from uuid import uuid4
 
 from benchmarks import corpora
-from benchmarks.processes import measure
-from benchmarks.scale import COMMAND
+from benchmarks.processes import COMMAND, measure
 from symptomrank import Workspace
 from symptomrank_indexer import forget, index
 from tests.files import trec

@@ -24,7 +24,7 @@ from platformdirs import user_cache_path
 
 from benchmarks import corpora
 from benchmarks.peers.encoders import INT8_FILE, PEERS
-from benchmarks.processes import Cost, measure
+from benchmarks.processes import COMMAND, Cost, measure
 from symptomrank.encoders import choose_encoder, load_encoder
 from symptomrank.formats.corpus import find_files, read_sentences
 from symptomrank.records import Vectors
@@ -50,10 +50,9 @@ class Ours:
         self.spec = choose_encoder(None, precision)
 
     def index(self, corpus: Path, out: Path) -> tuple[Cost, int]:
-        command = [sys.executable, "-m", "symptomrank_cli"]
         env = {"SYMPTOMRANK_DATA": str(out), "SYMPTOMRANK_PRECISION": self.spec.precision}
-        cost = measure([*command, "index", corpus], env)
-        return cost, json.loads(measure([*command, "status", "--json"], env).output)["sentences"]
+        cost = measure([*COMMAND, "index", corpus], env)
+        return cost, json.loads(measure([*COMMAND, "status", "--json"], env).output)["sentences"]
 
     def embed(self, texts: list[str]) -> Vectors:
         return load_encoder(self.spec).encode(texts)

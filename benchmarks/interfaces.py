@@ -9,7 +9,6 @@ It drops the folder's cached rankings, and what re-rankers have cached. The host
 import argparse
 import os
 import subprocess
-import sys
 from collections.abc import Callable
 from itertools import cycle
 from pathlib import Path
@@ -21,6 +20,7 @@ from time import perf_counter
 import httpx
 
 from benchmarks.corpora import PRACTICE, written
+from benchmarks.processes import COMMAND
 from symptomrank import Workspace, evaluate, read_qrels, read_run
 from symptomrank.ledger.corpus import revise
 from symptomrank.text import digest
@@ -78,9 +78,7 @@ def report(workspace: Workspace, client: httpx.Client, practice: Path, run: Path
         client.get(path, params=parameters).raise_for_status()
 
     def command(*arguments: object) -> None:
-        subprocess.run(
-            [sys.executable, "-m", "symptomrank_cli", *map(str, arguments)], check=True, capture_output=True
-        )
+        subprocess.run([*COMMAND, *map(str, arguments)], check=True, capture_output=True)
 
     def retire() -> None:
         with workspace.folder.db.write() as connection:

@@ -7,12 +7,11 @@ The judgments are random, on spliced sentences. DATA is an indexed folder, which
 
 import argparse
 import random
-import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from benchmarks import corpora
-from benchmarks.processes import measure
+from benchmarks.processes import COMMAND, measure
 from symptomrank.formats.corpus import read_sentences
 from symptomrank.formats.qrels import format_qrels
 from symptomrank.records import Qrel
@@ -33,9 +32,7 @@ def main() -> None:
             qrels.write_text(
                 format_qrels([Qrel(rng.randint(1, 21), id, rng.random() < 0.3) for id in ids], "trec")
             )
-            cost = measure(
-                [sys.executable, "-m", "symptomrank_cli", "learn", qrels, files, "--data", args.data], {}
-            )
+            cost = measure([*COMMAND, "learn", qrels, files, "--data", args.data], {})
             print(f"learn, {name}: {cost.seconds:.1f} s")
 
 

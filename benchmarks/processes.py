@@ -3,6 +3,7 @@
 import os
 import resource
 import subprocess
+import sys
 import time
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
@@ -11,6 +12,8 @@ from threading import Event, Thread
 from typing import NamedTuple
 
 import psutil
+
+COMMAND = [sys.executable, "-m", "symptomrank_cli"]
 
 
 class Cost(NamedTuple):

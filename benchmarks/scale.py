@@ -11,7 +11,6 @@ import argparse
 import json
 import os
 import subprocess
-import sys
 import time
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -22,6 +21,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import psutil
 
+from benchmarks.processes import COMMAND
 from symptomrank.folder import BACKGROUND_SIZE
 from symptomrank.formats.runs import parse_run
 from symptomrank.ledger.corpus import Corpus, count_sentences
@@ -29,7 +29,6 @@ from symptomrank.ledger.database import Database
 from symptomrank.limits import RANKING_DEPTH
 from symptomrank.text import digest
 
-COMMAND = [sys.executable, "-m", "symptomrank_cli"]
 AIM = 0.95
 ENOUGH = "sentences embedded until every symptom had 95% of its hits"
 ERISK_2025 = 17_553_441

@@ -9,7 +9,6 @@ import argparse
 import json
 import os
 import subprocess
-import sys
 import time
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -25,6 +24,7 @@ from uuid import uuid4
 
 import numpy as np
 
+from benchmarks.processes import COMMAND
 from symptomrank import Workspace
 from symptomrank.records import Symptom
 from tests.files import trec
@@ -94,7 +94,7 @@ def latencies(answers: Sequence[Answer]) -> str:
 
 def timed(data: Path, *arguments: object) -> float:
     started = time.perf_counter()
-    command = [sys.executable, "-m", "symptomrank_cli", *map(str, arguments)]
+    command = [*COMMAND, *map(str, arguments)]
     subprocess.run(
         command, env=os.environ | {"SYMPTOMRANK_DATA": str(data)}, check=True, stdout=subprocess.DEVNULL
     )

@@ -10,15 +10,11 @@ _LEAST_BYTES = 100 * 2**20
 
 def read_ahead(shard: Path) -> None:
     """Bring a large shard's vectors into the system's cache, if they fit. A failure costs only time."""
-    files = vector_files(shard)
+    files = [file for file in shard.glob("segments/*/vector_storage/**/*") if file.is_file()]
     memory = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
     if _LEAST_BYTES < sum(file.stat().st_size for file in files) < memory / 2:
         with ThreadPoolExecutor(4) as threads:
             threads.map(_populate, files)
-
-
-def vector_files(shard: Path) -> list[Path]:
-    return [file for file in shard.glob("segments/*/vector_storage/**/*") if file.is_file()]
 
 
 def _populate(path: Path) -> None:
