@@ -1,6 +1,6 @@
 """The plain records that flow from a file to a ranking."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Set
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
@@ -17,6 +17,9 @@ Purpose = Literal["train", "evaluate"]
 
 Columns = Mapping[str, str] | None
 """For tables of writings: the column that plays each role, where its name is not a usual one."""
+
+Pairs = Set[tuple[int, str]]
+"""Judgments, each as its symptom and its sentence's id."""
 
 Progress = Callable[[str, float, float], None]
 """Told the name of a step, how much of it is done, and its total."""
@@ -76,3 +79,4 @@ class Ranking:
     coverage: float
     """The share of the corpus that is embedded: an estimate until `complete`."""
     provenance: Mapping[str, Any]
+    trained_on: Pairs = frozenset()
