@@ -3,7 +3,6 @@
 import json
 import os
 import re
-import shutil
 import socket
 import subprocess
 import sys
@@ -14,6 +13,7 @@ import httpx
 import pytest
 import yaml
 
+from tests.compose_tool import compose_command
 from tests.serving import announced_url, running
 from tests.standins.qdrant import qdrant_server
 
@@ -47,11 +47,8 @@ def test_each_service_has_a_health_check_and_is_not_root(services):
 
 
 def test_compose_mounts_a_corpus_read_only_and_apart_from_the_sample(tmp_path):
-    if not (compose := shutil.which("docker-compose")):
-        pytest.skip("needs docker-compose on PATH")
-
     def mounts(**variables):
-        command = [compose, "config", "--format", "json"]
+        command = [*compose_command(), "config", "--format", "json"]
         config = subprocess.run(
             command, cwd=ROOT, env=os.environ | variables, capture_output=True, check=True
         )

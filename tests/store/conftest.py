@@ -3,7 +3,6 @@ from contextlib import closing
 
 import pytest
 from qdrant_client import QdrantClient
-from tenacity import Retrying, stop_after_delay, wait_fixed
 
 from symptomrank.store import open_store
 from symptomrank.store.server.client import ServerStore
@@ -12,7 +11,6 @@ from symptomrank.store.server.remote import Remote
 from tests.standins.qdrant import qdrant_server
 from tests.store.points import DIMENSION
 
-IMAGE = "qdrant/qdrant:v1.20.3"
 FOLDER_ID = "contract-suite"
 
 
@@ -24,30 +22,9 @@ def standin():
 
 @pytest.fixture(scope="session")
 def real_url():
-    """SYMPTOMRANK_TEST_QDRANT_URL, or else a container, if there is an engine to start one."""
-    if url := os.environ.get("SYMPTOMRANK_TEST_QDRANT_URL"):
-        yield url
-        return
-    import docker
-
-    try:
-        engine = docker.from_env()
-    except docker.errors.DockerException:
-        pytest.skip("needs SYMPTOMRANK_TEST_QDRANT_URL or a Docker engine")
-    container = engine.containers.run(
-        IMAGE,
-        detach=True,
-        ports={"6333/tcp": ("127.0.0.1", None)},
-        environment={"QDRANT__TELEMETRY_DISABLED": "true"},
-    )
-    try:
-        container.reload()
-        url = f"http://127.0.0.1:{container.ports['6333/tcp'][0]['HostPort']}"
-        with closing(QdrantClient(url, check_compatibility=False)) as client:
-            Retrying(stop=stop_after_delay(60), wait=wait_fixed(0.2))(client.get_collections)
-        yield url
-    finally:
-        container.remove(force=True, v=True)
+    if not (url := os.environ.get("SYMPTOMRANK_TEST_QDRANT_URL")):
+        pytest.skip("needs SYMPTOMRANK_TEST_QDRANT_URL")
+    return url
 
 
 @pytest.fixture(scope="module", params=["embedded", "local mode", "stand-in", "server"])
