@@ -47,7 +47,9 @@ def test_a_sentence_is_data_in_the_prompt(llm, openai):
 
 
 @pytest.mark.parametrize(
-    ("reply", "relevant"), [("YES", True), (" **No.**\n", False), ("<think>no... or?</think>\nyes", True)]
+    ("reply", "relevant"),
+    [("YES", True), (" **No.**\n", False), (f"<think>{'no... or? ' * 99}</think>\nyes", True)],
+    ids=["capitals", "bold", "long thought"],
 )
 def test_a_verdict_is_read_however_it_is_dressed(llm, openai, reply, relevant):
     openai.answer = lambda _: reply
@@ -55,8 +57,32 @@ def test_a_verdict_is_read_however_it_is_dressed(llm, openai, reply, relevant):
 
 
 @pytest.mark.parametrize("reply", ["", None, "No, I can't help with that.", "yes or no", "Nothing"])
-def test_an_unreadable_verdict_is_an_error_and_never_a_no(llm, openai, reply):
-    openai.answer = lambda _: reply
+def test_a_sentence_with_no_verdict_stands_between_yes_and_no(llm, openai, reply):
+    openai.answer = {"odd": reply, "I nap": "yes", "He naps": "no"}.get
+    candidates = hits("He naps", "odd", "I nap")
+    assert np.argsort(-llm.score(SLEEP, candidates)).tolist() == [2, 1, 0]
+    assert llm.notes(SLEEP, candidates) == {"unjudged": 1}
+    assert len(openai.requests) == 2 + ATTEMPTS
+
+
+def test_what_a_content_filter_refuses_is_counted_and_changes_no_other_request(llm, openai):
+    openai.filters = lambda sentence: "hurt" in sentence
+    candidates = hits("I hurt myself", "He naps", "I hurt myself", "I nap")
+    assert np.argsort(-llm.score(SLEEP, candidates)).tolist() == [3, 0, 2, 1]
+    assert llm.notes(SLEEP, candidates) == {"unjudged": 2}
+    assert [each.body["temperature"] for each in openai.requests if each.status == 200] == [0, 0]
+
+
+def test_the_answer_is_constrained_and_short(llm, openai):
+    llm.score(SLEEP, hits("He naps"))
+    (request,) = openai.requests
+    schema = request.body["response_format"]["json_schema"]["schema"]
+    assert schema["properties"]["answer"]["enum"] == ["yes", "no"]
+    assert request.body["max_tokens"] <= 32
+
+
+def test_an_unjudged_sentence_is_asked_about_again(llm, openai):
+    openai.answer = lambda _: "Perhaps"
     with pytest.raises(UnavailableError, match="neither yes nor no"):
         llm.score(SLEEP, hits("I nap"))
     assert len(openai.requests) == ATTEMPTS
@@ -69,22 +95,26 @@ def test_passing_faults_are_tried_again(llm, openai):
     assert llm.score(SLEEP, hits("I nap"))[0] >= 1
 
 
-def test_a_failure_stops_the_asking_and_keeps_the_good_verdicts(llm, openai):
+def test_it_stops_once_most_are_unjudged_and_keeps_the_good_verdicts(llm, openai):
     candidates = hits("I nap", "odd", *(f"n {n}" for n in range(100)))
     openai.answer = lambda sentence: "yes" if sentence == "I nap" else "?"
     with pytest.raises(UnavailableError):
         llm.score(SLEEP, candidates)
     asked = len(openai.requests)
-    assert asked < len(candidates)
+    assert asked < 0.75 * len(candidates) * ATTEMPTS
     llm.score(SLEEP, candidates[:1])
     assert len(openai.requests) == asked
 
 
-def test_a_model_that_takes_no_temperature_is_asked_without(llm, openai):
-    openai.takes_temperature = False
+@pytest.mark.parametrize(
+    ("unknown", "refusals"), [({"temperature", "max_tokens"}, 1), ({"response_format"}, 2)]
+)
+def test_options_that_a_server_refuses_are_left_out_from_then_on(llm, openai, unknown, refusals):
+    openai.unknown_options = unknown
     llm.score(SLEEP, hits("I nap"))
     llm.score(SLEEP, hits("I doze"))
-    assert [request.status for request in openai.requests] == [400, 200, 200]
+    assert [request.status for request in openai.requests] == [400] * refusals + [200, 200]
+    assert {"max_tokens", "max_completion_tokens"} & set(openai.requests[-1].body)
 
 
 @pytest.mark.parametrize("own_key", [None, "local-key"])

@@ -40,7 +40,8 @@ class OpenAIStandIn(ThreadingHTTPServer):
         self.requests = []
         self.faults = deque()
         self.redirect_to = ""
-        self.takes_temperature = True
+        self.unknown_options = set()
+        self.filters = lambda sentence: False
         self.answer = lambda sentence: "Yes." if "I " in sentence else "no"
 
     def __enter__(self):
@@ -70,10 +71,18 @@ class OpenAIStandIn(ThreadingHTTPServer):
         return _error(404, "No such route")
 
     def _chat(self, body, fault):
-        if "temperature" in body and not self.takes_temperature:
-            return _error(400, "Unsupported value", "temperature")
-        content = self.answer(json.loads(body["messages"][-1]["content"])["sentence"])
-        choice = {"index": 0, "finish_reason": "stop", "message": {"role": "assistant", "content": content}}
+        if unknown := self.unknown_options & set(body):
+            return _error(400, "Unsupported value", min(unknown))
+        sentence = json.loads(body["messages"][-1]["content"])["sentence"]
+        if self.filters(sentence):
+            return _error(400, "The prompt was filtered", "prompt")
+        content, reason = self.answer(sentence), "stop"
+        if content in ("yes", "no") and "response_format" in body:
+            (field,) = body["response_format"]["json_schema"]["schema"]["required"]
+            content = json.dumps({field: content}, indent=2)
+        if content and len(content) > (room := 4 * body.get("max_tokens", len(content))):
+            content, reason = content[:room], "length"
+        choice = {"index": 0, "finish_reason": reason, "message": {"role": "assistant", "content": content}}
         return 200, {"object": "chat.completion", "choices": [] if fault == "short" else [choice]}
 
 

@@ -27,6 +27,10 @@ class UnreadableReplyError(Exception):
     """A reply that came with a good status, and is of no use. Says what is wrong, and never quotes it."""
 
 
+class NoAnswerError(UnavailableError):
+    """Every reply to one request was unreadable. Another request may still get an answer."""
+
+
 @dataclass(frozen=True)
 class Endpoint:
     url: str = field(repr=False)
@@ -47,14 +51,15 @@ class Endpoint:
         import openai
 
         client = self._client
+        failure: type[UnavailableError]
         for attempt in range(ATTEMPTS):
             try:
                 return request(client, attempt)
             except UnreadableReplyError as error:
-                fault = str(error)
+                failure, fault = NoAnswerError, str(error)
             # The client checks no reply against its schema, so a malformed one fails where it is read.
             except (AttributeError, LookupError, TypeError, ValueError):
-                fault = "was not in the form of OpenAI's API"
+                failure, fault = UnavailableError, "was not in the form of OpenAI's API"
             # A server's own words may quote the sentence or the key, so only its status is passed on.
             except openai.APIStatusError as error:
                 raise self._refusal(error.status_code) from None
@@ -62,7 +67,7 @@ class Endpoint:
                 raise UnavailableError(
                     f"{self.address} doesn't answer. Check the address and the network, and run it again."
                 ) from None
-        raise UnavailableError(
+        raise failure(
             f"The reply from {self.address} {fault}, {ATTEMPTS} times over. Check the address and the model. "
             "The good replies so far are kept."
         )
