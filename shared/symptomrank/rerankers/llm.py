@@ -155,7 +155,9 @@ class LLMReranker:
         )
         for options in self._options:
             # The reply before may have been cut short while the model was thinking.
-            room = {"max_tokens": _THINKING_TOKENS} if again and "max_tokens" in options else {}
+            sent = (
+                options | {"max_tokens": _THINKING_TOKENS} if again and "max_tokens" in options else options
+            )
             try:
                 reply: ChatCompletion = client.chat.completions.create(
                     model=self._model,
@@ -163,7 +165,7 @@ class LLMReranker:
                         {"role": "system", "content": instructions + _REMINDER * again},
                         {"role": "user", "content": data},
                     ],
-                    **options | room,
+                    **sent,
                 )
             except BadRequestError:
                 continue
