@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from symptomrank.encoders import MINILM, choose_encoder, load_encoder
-from symptomrank.encoders.sentence_transformer import has_gpu
+from symptomrank.encoders.sentence_transformer import has_gpu, load_model
 from symptomrank.errors import InputError, NotReadyError
 
 
@@ -46,6 +46,29 @@ def test_only_the_default_model_runs_in_int8():
 def test_a_folder_with_no_model_is_named(tmp_path):
     with pytest.raises(NotReadyError, match=tmp_path.name):
         choose_encoder(str(tmp_path), None)
+
+
+@pytest.fixture
+def old_card(reference, monkeypatch):
+    """As with CUDA 13 on a card that it has dropped: torch lists the card, and the first kernel fails."""
+
+    def fail():
+        raise RuntimeError("CUDA error: no kernel image is available for execution on the device")
+
+    monkeypatch.setattr("shutil.which", lambda program: f"/usr/bin/{program}")
+    monkeypatch.setattr("torch.cuda.is_available", lambda: True)
+    monkeypatch.setattr("torch.cuda._lazy_init", fail)
+    has_gpu.cache_clear()
+    yield
+    has_gpu.cache_clear()
+
+
+@pytest.mark.skipif(has_gpu(), reason="the card here runs")
+@pytest.mark.usefixtures("old_card")
+def test_a_card_that_torch_lists_but_cannot_run_is_not_used(cls_model):
+    assert choose_encoder(None, None).precision != "fp16"
+    assert load_encoder(choose_encoder(None, "fp16")).encode(["I lie awake."]).shape == (1, 384)
+    assert load_model(str(cls_model[1])).device.type != "cuda"
 
 
 @pytest.mark.skipif(not has_gpu(), reason="needs a CUDA GPU")

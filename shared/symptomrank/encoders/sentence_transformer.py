@@ -2,8 +2,10 @@
 
 import os
 import shutil
+import warnings
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
 from threading import Lock
@@ -26,13 +28,21 @@ def torch_missing() -> str | None:
     return "It needs torch. In symptomrank's source folder, run: pip install '.[torch]'"
 
 
+@cache
 def has_gpu() -> bool:
-    """Importing torch takes seconds, so it is asked only where NVIDIA's driver is installed."""
+    """Tried, since torch also lists a card that its build has no kernels for.
+
+    Importing torch takes seconds, so it is asked only where NVIDIA's driver is installed.
+    """
     if not shutil.which("nvidia-smi") or torch_missing():
         return False
     import torch
 
-    return bool(torch.cuda.is_available())
+    with warnings.catch_warnings(action="ignore"), suppress(RuntimeError, AssertionError):
+        if torch.cuda.is_available():
+            ones = torch.ones(8, 8, dtype=torch.float16, device="cuda")
+            return bool((ones @ ones).sum().item() == 8**3)
+    return False
 
 
 def load_model(name: str, kind: str = "SentenceTransformer", **options: Any) -> Any:
@@ -42,8 +52,13 @@ def load_model(name: str, kind: str = "SentenceTransformer", **options: Any) -> 
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
     os.environ.setdefault("DISABLE_SAFETENSORS_CONVERSION", "1")  # or a cached .bin model would call the hub
     import sentence_transformers
+    import torch
     import transformers
 
+    if has_gpu():
+        options["device"] = "cuda"
+    else:  # Left to choose, sentence-transformers would take a card that can't run.
+        options["device"] = "mps" if torch.backends.mps.is_available() else "cpu"
     transformers.logging.disable_progress_bar()
     load: Callable[..., Any] = getattr(sentence_transformers, kind)
     with suppress(OSError, ValueError):
