@@ -17,6 +17,8 @@ COSINES = {"fp32": (0.99999, 0.99999), "bf16": (0.9999, 0.999), "int8": (0.997, 
 
 @pytest.fixture(scope="module", params=COSINES)
 def precision(request):
+    if not runs_well(request.param):
+        pytest.skip(f"this processor has no {request.param}, and would compute in fp32")
     return request.param
 
 
@@ -43,7 +45,7 @@ def test_a_vector_depends_on_neither_its_batch_nor_other_threads(precision, enco
         crowded = threads.submit(encoder.encode, texts[:1] * 60 + texts[::-1])
         alone = np.vstack(list(threads.map(lambda text: encoder.encode([text]), texts)))
     # Sums of whole numbers are exact in any order. Those of floats are not.
-    tolerance = {"int8": 0 if runs_well("int8") else 1e-6, "bf16": 2e-3, "fp32": 1e-6}[precision]
+    tolerance = {"int8": 0, "bf16": 2e-3, "fp32": 1e-6}[precision]
     assert np.abs(alone - vectors).max() <= tolerance
     assert np.abs(crowded.result()[:59:-1] - vectors).max() <= tolerance
 

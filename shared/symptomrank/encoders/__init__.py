@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from symptomrank.encoders.hub import model_revision as model_revision
 from symptomrank.encoders.protocol import Encoder, EncoderSpec
 from symptomrank.errors import InputError, NotReadyError
 

@@ -1,6 +1,5 @@
 """The default model's two files: from the user's own folder, from the cache, or else downloaded."""
 
-import os
 from hashlib import sha256
 from pathlib import Path
 
@@ -8,9 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from symptomrank.encoders import MINILM
-from symptomrank.errors import InputError, UnavailableError
+from symptomrank.encoders.hub import TOKENIZER, WEIGHTS, hub_file
+from symptomrank.errors import InputError, SymptomRankError, UnavailableError
 
-TOKENIZER, WEIGHTS = "tokenizer.json", "model.safetensors"
 _WEIGHTS_DIGEST = "83aaebc5c36d0ebf"
 _BY_HAND = f"set SYMPTOMRANK_MODEL_FOLDER to a folder with the {WEIGHTS} and {TOKENIZER} of {MINILM}"
 
@@ -20,18 +19,15 @@ def model_file(name: str, folder: Path | None) -> Path:
         if not (folder / name).is_file():
             raise InputError(f"{folder} has no {name}: {_BY_HAND}.")
         return folder / name
-    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
-    from huggingface_hub import hf_hub_download, try_to_load_from_cache
-
-    if isinstance(cached := try_to_load_from_cache(MINILM, name), str):
-        return Path(cached)
     try:
-        return Path(hf_hub_download(MINILM, name))
-    except Exception as error:  # The hub's errors, its HTTP client's and the disk's share no other class.
+        path = hub_file(MINILM, name)
+    except SymptomRankError:
+        path = None
+    if path is None:
         raise UnavailableError(
-            f"The model is not in the cache, and can't be downloaded ({type(error).__name__}). "
-            f"Connect to the network once, or {_BY_HAND}."
-        ) from error
+            f"The model is not in the cache, and can't be downloaded. Connect to the network once, or {_BY_HAND}."
+        )
+    return path
 
 
 def wrong_file(path: Path) -> InputError:

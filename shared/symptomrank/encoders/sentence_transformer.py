@@ -3,7 +3,7 @@
 import os
 import shutil
 import warnings
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from functools import cache
 from importlib.util import find_spec
@@ -13,8 +13,9 @@ from typing import Any
 
 import numpy as np
 
+from symptomrank.encoders import hub
 from symptomrank.encoders.batches import padded_batches
-from symptomrank.errors import InputError, NotReadyError, UnavailableError
+from symptomrank.errors import InputError, NotReadyError
 from symptomrank.records import Vectors
 
 _TYPES = {"fp32": "float32", "bf16": "bfloat16", "fp16": "float16"}
@@ -49,7 +50,6 @@ def load_model(name: str, kind: str = "SentenceTransformer", **options: Any) -> 
     """A `SentenceTransformer` or a `CrossEncoder`, by name or folder. A cached one costs no network call."""
     if missing := torch_missing():
         raise NotReadyError(f"{name} can't run yet. {missing}")
-    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
     os.environ.setdefault("DISABLE_SAFETENSORS_CONVERSION", "1")  # or a cached .bin model would call the hub
     import sentence_transformers
     import torch
@@ -60,29 +60,22 @@ def load_model(name: str, kind: str = "SentenceTransformer", **options: Any) -> 
     else:  # Left to choose, sentence-transformers would take a card that can't run.
         options["device"] = "mps" if torch.backends.mps.is_available() else "cpu"
     transformers.logging.disable_progress_bar()
-    load: Callable[..., Any] = getattr(sentence_transformers, kind)
+    load = getattr(sentence_transformers, kind)
+    if not Path(name).is_absolute() and not Path(name).exists():
+        if name.lower() in sentence_transformers.util.ORIGINAL_TRANSFORMER_MODELS:
+            return _loaded(load, name, options)
+        name = hub.hub_name(name, load.default_huggingface_organization)
+        options |= {"revision": hub.model_revision(name), "cache_folder": str(hub.cache_folder(name))}
+    return _loaded(load, name, options)
+
+
+def _loaded(load: Any, name: str, options: dict[str, Any]) -> Any:
     with suppress(OSError, ValueError):
         return load(name, local_files_only=True, **options)
     try:
         return load(name, **options)
     except (OSError, ValueError) as error:
-        if Path(name).is_absolute() or Path(name).exists() or _refused(error):
-            raise NotReadyError(
-                f"{name} is neither a model's folder nor a model that the hub will give. "
-                "Check the name, set HF_TOKEN if the model is gated, or give the folder that holds it."
-            ) from error
-        raise UnavailableError(
-            f"{name} is not in the cache, and can't be downloaded. "
-            "Connect to the network once, or give the folder that holds it."
-        ) from error
-
-
-def _refused(error: BaseException | None) -> bool:
-    """Whether the hub said no. transformers wraps that, and a lost connection, in the same OSError."""
-    if error is None:
-        return False
-    status = getattr(getattr(error, "response", None), "status_code", None)
-    return status in (401, 403, 404) or _refused(error.__cause__ or error.__context__)
+        raise hub.not_given(name, error) from error
 
 
 class SentenceTransformerEncoder:

@@ -5,7 +5,8 @@ from pathlib import Path
 
 from tokenizers import Tokenizer
 
-from symptomrank.encoders.model_files import TOKENIZER, model_file, wrong_file
+from symptomrank.encoders.hub import TOKENIZER
+from symptomrank.encoders.model_files import model_file, wrong_file
 
 MAX_PIECES = 256
 VOCABULARY_SIZE = 30522

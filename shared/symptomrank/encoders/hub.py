@@ -1,0 +1,103 @@
+"""A model's files, from the Hugging Face cache or else downloaded, all of one revision."""
+
+import os
+from contextlib import suppress
+from pathlib import Path
+
+from symptomrank.errors import NotReadyError, SymptomRankError, UnavailableError
+
+PINNED = {
+    "sentence-transformers/all-MiniLM-L6-v2": "1110a243fdf4706b3f48f1d95db1a4f5529b4d41",
+    "sentence-transformers/all-MiniLM-L12-v2": "a50ef00143b4d5391434df20ae11632588ac25be",
+    "sentence-transformers/all-mpnet-base-v2": "e8c3b32edf5434bc2275fc9bab85f82640a19130",
+    "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2": "e8f8c211226b894fcb81acc59f3b34ba3efd5f42",
+    "intfloat/e5-small-v2": "ffb93f3bd4047442299a41ebb6fa998a38507c52",
+    "cross-encoder/ms-marco-MiniLM-L6-v2": "233902d25c440f23af6f7d6e94d2946bac0bee0a",
+}
+TOKENIZER, WEIGHTS = "tokenizer.json", "model.safetensors"
+
+os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+
+
+def hub_name(name: str, owner: str = "sentence-transformers") -> str:
+    """A name with no owner is one of sentence-transformers' own, as it is there."""
+    return name if "/" in name else f"{owner}/{name}"
+
+
+def model_revision(name: str) -> str | None:
+    """The commit of the model that runs. None for a folder, and for an unpinned model not yet downloaded.
+
+    A pinned model that the cache holds only in another revision stays in that one, since indexes have used it.
+    """
+    if Path(name).expanduser().is_dir():
+        return None
+    name = hub_name(name)
+    cached, pinned = _cached_model(name), PINNED.get(name)
+    try:
+        latest = (cached / "refs" / "main").read_text().strip()
+    except OSError:
+        return pinned
+    held = (each for each in (pinned, latest) if each and (cached / "snapshots" / each / WEIGHTS).is_file())
+    return next(held, pinned or latest)
+
+
+def cache_folder(name: str) -> Path:
+    """sentence-transformers has a variable of its own, and a model that it put there stays there."""
+    from huggingface_hub.constants import HF_HUB_CACHE
+
+    other = os.environ.get("SENTENCE_TRANSFORMERS_HOME")
+    return Path(other if other and Path(other, _folder_name(name)).is_dir() else HF_HUB_CACHE)
+
+
+def hub_file(name: str, file: str) -> Path | None:
+    """None only if the model is known to have no such file. A cached answer costs no network call."""
+    if _is_known(name, file):
+        return path if (path := _cached_file(name, file)).is_file() else None
+    from huggingface_hub import hf_hub_download
+
+    try:
+        revision = model_revision(name)
+        return Path(hf_hub_download(name, file, revision=revision, cache_dir=cache_folder(name)))
+    except Exception as error:  # The hub's errors, its HTTP client's and the disk's share no other class.
+        if _status(error) != 404 or not _cached_file(name, "").is_dir():
+            raise not_given(name, error) from error
+    with suppress(OSError):  # The hub's client notes an absent file, but not if a mirror answered.
+        (note := _cached_file(name, file, ".no_exist")).parent.mkdir(parents=True, exist_ok=True)
+        note.touch()
+    return None
+
+
+def not_given(name: str, error: BaseException) -> SymptomRankError:
+    if Path(name).is_absolute() or Path(name).exists() or _status(error) in (401, 403, 404):
+        return NotReadyError(
+            f"{name} is neither a model's folder nor a model that the hub will give. "
+            "Check the name, set HF_TOKEN if the model is gated, or give the folder that holds it."
+        )
+    return UnavailableError(
+        f"{name} is not in the cache, or only partly, and can't be downloaded. "
+        "Connect to the network once, or give the folder that holds it."
+    )
+
+
+def _status(error: BaseException | None) -> int | None:
+    """The hub's answer, if it gave one. Its clients wrap that, and a lost connection, in the same OSError."""
+    if error is None:
+        return None
+    status = getattr(getattr(error, "response", None), "status_code", None)
+    return status or _status(error.__cause__ or error.__context__)
+
+
+def _is_known(name: str, file: str) -> bool:
+    return any(_cached_file(name, file, part).is_file() for part in ("snapshots", ".no_exist"))
+
+
+def _cached_file(name: str, file: str, part: str = "snapshots") -> Path:
+    return _cached_model(name) / part / (model_revision(name) or "none") / file
+
+
+def _cached_model(name: str) -> Path:
+    return cache_folder(name) / _folder_name(name)
+
+
+def _folder_name(name: str) -> str:
+    return f"models--{name.replace('/', '--')}"
