@@ -12,10 +12,12 @@ import pytest
 from huggingface_hub.constants import HF_HUB_CACHE
 from safetensors.numpy import save_file
 
-from symptomrank.encoders import choose_encoder, load_encoder
-from symptomrank.encoders.model_files import TOKENIZER, WEIGHTS, model_file, read_weights
+from symptomrank.encoders import MINILM, choose_encoder, load_encoder
+from symptomrank.encoders.hub import TOKENIZER, WEIGHTS
+from symptomrank.encoders.model_files import model_file, read_weights
+from symptomrank.encoders.sentence_transformer import load_model
 from symptomrank.encoders.word_pieces import WordPieces
-from symptomrank.errors import InputError
+from symptomrank.errors import InputError, UnavailableError
 
 ENCODE = """
 import sys, pathlib
@@ -105,6 +107,21 @@ load_model("someone/gated")
     assert "NotReadyError: someone/gated" in start(code=code).stderr.splitlines()[-1]
     assert hub.asked
     assert all("someone/gated" in path for path in hub.asked)
+
+
+@pytest.mark.parametrize("lacking", ["modules.json", "1_Pooling", "tokenizer.json"])
+@pytest.mark.usefixtures("reference")
+def test_a_partly_cached_model_that_cannot_be_completed_is_refused(lacking, tmp_path, monkeypatch):
+    whole = model_file(WEIGHTS, None).parent
+    partial = tmp_path / whole.relative_to(HF_HUB_CACHE)
+    partial.mkdir(parents=True)
+    for path in whole.iterdir():
+        if path.name != lacking:
+            (partial / path.name).symlink_to(path)
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", str(tmp_path))
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_OFFLINE", True)
+    with pytest.raises(UnavailableError, match="only partly"):
+        load_model(MINILM)
 
 
 @pytest.mark.parametrize(("name", "read"), [(TOKENIZER, WordPieces), (WEIGHTS, read_weights)])

@@ -1,8 +1,9 @@
 """A model's files, from the Hugging Face cache or else downloaded, all of one revision."""
 
+import json
 import os
 from contextlib import suppress
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
 from symptomrank.errors import NotReadyError, SymptomRankError, UnavailableError
 
@@ -15,6 +16,11 @@ PINNED = {
     "cross-encoder/ms-marco-MiniLM-L6-v2": "233902d25c440f23af6f7d6e94d2946bac0bee0a",
 }
 TOKENIZER, WEIGHTS = "tokenizer.json", "model.safetensors"
+_DESCRIBED_BY = {
+    "Transformer": ("config.json", "tokenizer_config.json", TOKENIZER),
+    "Pooling": ("config.json",),
+    "Dense": ("config.json",),
+}
 
 os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
 
@@ -25,13 +31,12 @@ def hub_name(name: str, owner: str = "sentence-transformers") -> str:
 
 
 def model_revision(name: str) -> str | None:
-    """The commit of the model that runs. None for a folder, and for an unpinned model not yet downloaded.
+    """The commit of the model that runs. None for a folder, and for an unpinned model not yet downloaded."""
+    return None if Path(name).expanduser().is_dir() else cached_revision(hub_name(name))
 
-    A pinned model that the cache holds only in another revision stays in that one, since indexes have used it.
-    """
-    if Path(name).expanduser().is_dir():
-        return None
-    name = hub_name(name)
+
+def cached_revision(name: str) -> str | None:
+    """A pinned model that the cache holds only in another revision stays in that one: indexes have used it."""
     cached, pinned = _cached_model(name), PINNED.get(name)
     try:
         latest = (cached / "refs" / "main").read_text().strip()
@@ -56,7 +61,7 @@ def hub_file(name: str, file: str) -> Path | None:
     from huggingface_hub import hf_hub_download
 
     try:
-        revision = model_revision(name)
+        revision = cached_revision(name)
         return Path(hf_hub_download(name, file, revision=revision, cache_dir=cache_folder(name)))
     except Exception as error:  # The hub's errors, its HTTP client's and the disk's share no other class.
         if _status(error) != 404 or not _cached_file(name, "").is_dir():
@@ -65,6 +70,37 @@ def hub_file(name: str, file: str) -> Path | None:
         (note := _cached_file(name, file, ".no_exist")).parent.mkdir(parents=True, exist_ok=True)
         note.touch()
     return None
+
+
+def fetch_description(name: str, pooled: bool = True) -> bool:
+    """Get the small files that say how a model reads and pools. Returns whether all were there already.
+
+    Another program may have cached the weights alone. Without these files they still load, and give wrong vectors.
+    """
+    there = True
+
+    def fetch(*files: str) -> None:
+        nonlocal there
+        for file in files:
+            there &= _is_known(name, file)
+            hub_file(name, file)
+
+    modules = [{"path": "", "type": "Transformer"}]
+    if pooled:
+        if not _cached_file(name, "").is_dir():
+            fetch("config.json")  # Only then does a 404 tell of the file, and not of the model.
+        fetch("modules.json")
+        if listed := hub_file(name, "modules.json"):
+            modules = json.loads(listed.read_bytes())
+    needed = [
+        str(PurePosixPath(module["path"], file))
+        for module in modules
+        for file in _DESCRIBED_BY.get(module["type"].rpartition(".")[2], ())
+    ]
+    # Many models lack the optional files. They come first, so a cache that has the rest has asked for them.
+    if not all(_is_known(name, file) for file in needed):
+        fetch("config.json", "config_sentence_transformers.json", "sentence_bert_config.json", *needed)
+    return there
 
 
 def not_given(name: str, error: BaseException) -> SymptomRankError:
@@ -92,7 +128,7 @@ def _is_known(name: str, file: str) -> bool:
 
 
 def _cached_file(name: str, file: str, part: str = "snapshots") -> Path:
-    return _cached_model(name) / part / (model_revision(name) or "none") / file
+    return _cached_model(name) / part / (cached_revision(name) or "none") / file
 
 
 def _cached_model(name: str) -> Path:

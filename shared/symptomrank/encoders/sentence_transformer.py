@@ -61,17 +61,15 @@ def load_model(name: str, kind: str = "SentenceTransformer", **options: Any) -> 
         options["device"] = "mps" if torch.backends.mps.is_available() else "cpu"
     transformers.logging.disable_progress_bar()
     load = getattr(sentence_transformers, kind)
+    cached = True
     if not Path(name).is_absolute() and not Path(name).exists():
-        if name.lower() in sentence_transformers.util.ORIGINAL_TRANSFORMER_MODELS:
-            return _loaded(load, name, options)
-        name = hub.hub_name(name, load.default_huggingface_organization)
-        options |= {"revision": hub.model_revision(name), "cache_folder": str(hub.cache_folder(name))}
-    return _loaded(load, name, options)
-
-
-def _loaded(load: Any, name: str, options: dict[str, Any]) -> Any:
-    with suppress(OSError, ValueError):
-        return load(name, local_files_only=True, **options)
+        if name.lower() not in sentence_transformers.util.ORIGINAL_TRANSFORMER_MODELS:
+            name = hub.hub_name(name, load.default_huggingface_organization)
+        cached = hub.fetch_description(name, pooled=kind == "SentenceTransformer")
+        options |= {"revision": hub.cached_revision(name), "cache_folder": str(hub.cache_folder(name))}
+    if cached:
+        with suppress(OSError, ValueError):
+            return load(name, local_files_only=True, **options)
     try:
         return load(name, **options)
     except (OSError, ValueError) as error:
