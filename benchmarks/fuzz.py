@@ -61,7 +61,7 @@ class Outcome:
 
 def check_sentences(path: Path) -> None:
     for sentence in read_sentences(path):
-        "".join(sentence).encode()
+        "".join(sentence[:-1]).encode()
         assert sentence.id.split() == [sentence.id]
         assert sentence.writer
         assert sentence.text == " ".join(sentence.text.split())

@@ -20,6 +20,10 @@ class TooLargeError(InputError):
     """Input past one of the stated limits."""
 
 
+class CutShortError(InputError):
+    """A file that ends before its format says it should, as while it is being copied."""
+
+
 class NotFoundError(SymptomRankError):
     """No such symptom, method, sentence, run or writer."""
 

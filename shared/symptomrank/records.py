@@ -35,6 +35,13 @@ class Sentence(NamedTuple):
     writer: str = ""
     pre: str = ""
     post: str = ""
+    writing: str = ""
+    """The id that its writing has in the user's file, if any."""
+    date: str = ""
+    """ISO 8601, in UTC: `2024-01-31`, or `2024-01-31T09:30:00Z`."""
+    group: str = ""
+    kept: tuple[tuple[str, str], ...] = ()
+    """The columns that `--keep` named, each with its value."""
 
 
 class Qrel(NamedTuple):

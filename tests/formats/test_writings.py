@@ -124,7 +124,7 @@ def test_half_a_surrogate_pair_is_replaced(read):
 def test_adding_to_a_text_file_changes_no_id(read):
     before, after = read("ann.txt", "I cry. I eat.\n"), read("ann.txt", "I cry. I eat.\nI sleep\n")
     assert [s.id for s in before] == [s.id for s in after[:2]]
-    assert after[1][1:] == ("I eat.", "ann", "I cry.", "I sleep")
+    assert after[1][1:5] == ("I eat.", "ann", "I cry.", "I sleep")
 
 
 def test_xml_may_hold_several_writers_cdata_and_markup(read):

@@ -60,7 +60,10 @@ class Ingest:
         if plan.upserts:
             sentences = list(plan.upserts.values())
             vectors = self._vectors.collect([sentence.text for sentence in sentences], promises)
-            payloads = [each._asdict() | {"first_person": is_first_person(each.text)} for each in sentences]
+            payloads = [
+                dict(zip(each._fields[:5], each, strict=False), first_person=is_first_person(each.text))
+                for each in sentences
+            ]
             folder.store.upsert("sentences", list(plan.upserts), vectors, payloads)
             if self._preprocess:
                 texts = {point: sentence.text for point, sentence in plan.upserts.items()}
