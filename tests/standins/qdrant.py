@@ -107,6 +107,9 @@ class Qdrant(ThreadingHTTPServer):
                 )
             case "POST", "/points":
                 return local.retrieve(name, body["ids"], body["with_payload"], body["with_vector"])
+            case "POST", "/points/scroll":
+                points, following = local.scroll(name, limit=body["limit"], offset=body.get("offset"))
+                return models.ScrollResult(points=points, next_page_offset=following)
             case "POST", "/points/count":
                 return local.count(name)
             case "POST", "/points/query/batch":

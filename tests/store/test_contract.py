@@ -64,6 +64,17 @@ def test_a_mixed_batch_of_queries_matches_brute_force(store, exact):
         np.testing.assert_allclose(found, [scores[match.id] for match in matches], atol=0.02)
 
 
+def test_an_offset_passes_over_the_best_and_a_scroll_goes_by_id(store):
+    vector = fill(store, [9, 2**62, 0, *range(20, 40)])[0]
+    whole, later = store.search("sentences", [Query(vector, 12), Query(vector, 5, offset=7)], exact=True)
+    assert [match.id for match in later] == [match.id for match in whole[7:]]
+    assert [point[:2] for point in store.scroll("sentences", 0, 3)] == [
+        (id, payload(id)) for id in (0, 9, 20)
+    ]
+    assert [point.id for point in store.scroll("sentences", 38, 10)] == [38, 39, 2**62]
+    assert store.scroll("preprocessed", 0, 10) == []
+
+
 def test_deleting_and_clearing_touch_one_collection(store):
     for collection in ("sentences", "preprocessed", "fits"):
         vectors = fill(store, range(5), collection)

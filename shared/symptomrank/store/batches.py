@@ -47,10 +47,10 @@ def query_batches(queries: Sequence[Query], dimension: int) -> Iterator[dict[int
     if not queries:
         return
     matrix = _checked([query.vector for query in queries], len(queries), dimension)
-    alike: dict[tuple[int, bool | None], dict[int, Query]] = {}
-    for position, (_, limit, first_person) in enumerate(queries):
-        query = Query(matrix[position], int(limit), first_person)
-        alike.setdefault((limit, first_person), {})[position] = query
+    alike: dict[tuple[object, ...], dict[int, Query]] = {}
+    for position, query in enumerate(queries):
+        plain = query._replace(vector=matrix[position], limit=int(query.limit), offset=int(query.offset))
+        alike.setdefault(plain[1:], {})[position] = plain
     for group in alike.values():
         members = list(group.items())
         yield from (dict(members[start : start + _QUERIES]) for start in range(0, len(members), _QUERIES))

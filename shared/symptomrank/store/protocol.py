@@ -19,6 +19,8 @@ class Query(NamedTuple):
     vector: Vectors
     limit: int
     first_person: bool | None = None
+    offset: int = 0
+    """How many of the best points to pass over."""
 
 
 class Match(NamedTuple):
@@ -26,17 +28,12 @@ class Match(NamedTuple):
     score: float
 
 
-class Store(Protocol):
-    """Safe to share between threads. A store that can't be reached raises `UnavailableError`."""
+class Searchable(Protocol):
+    """What ranking needs."""
 
     def upsert(
         self, collection: Collection, ids: Sequence[int], vectors: Vectors, payloads: Sequence[Payload]
     ) -> None: ...
-
-    def delete(self, collection: Collection, ids: Sequence[int]) -> None: ...
-
-    def flush(self) -> None:
-        """Make every write so far survive a crash. Raises if one since the last flush may be lost."""
 
     def retrieve(self, collection: Collection, ids: Sequence[int], vectors: bool = False) -> list[Point]:
         """The points that exist, in the order asked."""
@@ -45,6 +42,18 @@ class Store(Protocol):
         self, collection: Collection, queries: Sequence[Query], exact: bool = False
     ) -> list[list[Match]]:
         """For each query, the highest dot products first. Ties come in any order."""
+
+
+class Store(Searchable, Protocol):
+    """Safe to share between threads. A store that can't be reached raises `UnavailableError`."""
+
+    def delete(self, collection: Collection, ids: Sequence[int]) -> None: ...
+
+    def flush(self) -> None:
+        """Make every write so far survive a crash. Raises if one since the last flush may be lost."""
+
+    def scroll(self, collection: Collection, start: int, limit: int) -> list[Point]:
+        """The points with the lowest ids from `start` on, in order, without their vectors."""
 
     def count(self, collection: Collection) -> int: ...
 

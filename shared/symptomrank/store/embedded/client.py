@@ -60,9 +60,14 @@ class EmbeddedStore:
         answers: dict[int, list[tuple[int, float]]] = {}
         for batch in query_batches(queries, self._dimension):
             alike = list(batch.values())
-            found = self._call(collection, "search", alike, exact or alike[0].limit > GRAPH_DEPTH)
+            found = self._call(
+                collection, "search", alike, exact or alike[0].offset + alike[0].limit > GRAPH_DEPTH
+            )
             answers.update(zip(batch, found, strict=True))
         return [list(map(Match._make, answers[position])) for position in range(len(queries))]
+
+    def scroll(self, collection: Collection, start: int, limit: int) -> list[Point]:
+        return [Point(id, payload, None) for id, payload in self._call(collection, "scroll", start, limit)]
 
     def count(self, collection: Collection) -> int:
         return int(self._call(collection, "count"))

@@ -59,6 +59,12 @@ class EdgeCollection:
             answers = self._shard.query_batch(batch) if self._path.exists() else [[] for _ in queries]
         return [[(point.id, point.score) for point in answer] for answer in answers]
 
+    def scroll(self, start: int, limit: int) -> list[tuple[object, object]]:
+        request = edge.ScrollRequest(start, limit, with_payload=True, with_vector=False)
+        with self._using:
+            records = self._shard.scroll(request)[0] if self._path.exists() else []
+        return [(record.id, record.payload) for record in records]
+
     def count(self) -> int:
         with self._using:
             return self._shard.info().points_count if self._path.exists() else 0
@@ -120,9 +126,10 @@ def _request(query: Query, exact: bool) -> edge.QueryRequest:
         only = edge.Filter(must=[edge.FieldCondition("first_person", match)])
     return edge.QueryRequest(
         query.limit,
+        query.offset,
         query=edge.Query.Nearest(query.vector.tolist()),
         filter=only,
-        params=edge.SearchParams(hnsw_ef=graph.search_breadth(query.limit), exact=exact),
+        params=edge.SearchParams(hnsw_ef=graph.search_breadth(query.offset + query.limit), exact=exact),
         with_payload=False,
         with_vector=False,
     )

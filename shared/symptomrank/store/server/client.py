@@ -72,6 +72,10 @@ class ServerStore:
             for position, query in enumerate(queries)
         ]
 
+    def scroll(self, collection: Collection, start: int, limit: int) -> list[Point]:
+        records, _ = self._remote.read(methodcaller("scroll", NAMES[collection], limit=limit, offset=start))
+        return [Point(int(record.id), record.payload or {}, None) for record in records]
+
     def count(self, collection: Collection) -> int:
         return self._remote.read(lambda client: client.count(NAMES[collection], exact=True)).count
 
@@ -138,6 +142,7 @@ def _request(query: Query, spare: int, exact: bool) -> models.QueryRequest:
         query=query.vector.tolist(),
         filter=only,
         limit=query.limit * spare,
-        params=models.SearchParams(hnsw_ef=graph.search_breadth(query.limit), exact=exact),
+        offset=query.offset,
+        params=models.SearchParams(hnsw_ef=graph.search_breadth(query.offset + query.limit), exact=exact),
         with_payload=False,
     )
