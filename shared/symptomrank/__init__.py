@@ -5,18 +5,19 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from symptomrank.errors import SymptomRankError
-    from symptomrank.evaluation import evaluate
+    from symptomrank.evaluation import evaluate, fuse
     from symptomrank.formats.qrels import read_qrels
     from symptomrank.formats.runs import Run, read_run
     from symptomrank.workspace import Workspace
 
-__all__ = ["Run", "SymptomRankError", "Workspace", "evaluate", "read_qrels", "read_run"]
+__all__ = ["Run", "SymptomRankError", "Workspace", "evaluate", "fuse", "read_qrels", "read_run"]
 
 _HOMES = {
     "Run": "formats.runs",
     "SymptomRankError": "errors",
     "Workspace": "workspace",
     "evaluate": "evaluation",
+    "fuse": "evaluation",
     "read_qrels": "formats.qrels",
     "read_run": "formats.runs",
 }

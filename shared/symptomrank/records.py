@@ -47,7 +47,8 @@ class Sentence(NamedTuple):
 class Qrel(NamedTuple):
     symptom: int
     id: str
-    relevant: bool
+    relevant: int
+    """True or False, or a grade above 1, which only nDCG tells from True."""
 
 
 class Judgment(NamedTuple):

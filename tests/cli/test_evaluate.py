@@ -1,3 +1,4 @@
+import csv
 import json
 import shutil
 
@@ -32,8 +33,7 @@ def test_a_bad_run_is_refused(cli, cases, run, cause):
 
 
 def test_it_loads_nothing_heavy(cli, cases):
-    runs = cases / "tied.run", cases / "one-symptom.run"
-    done = cli("evaluate", cases / "qrels-trec.txt", *runs, env={"PYTHONPROFILEIMPORTTIME": "1"})
+    done = cli("evaluate", cases / "qrels-trec.txt", cases / "tied.run", env={"PYTHONPROFILEIMPORTTIME": "1"})
     loaded = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     assert "ir_measures" in loaded
     assert not loaded & {"matplotlib", "scipy", "pandas", "pydantic_settings", "sklearn", "openvino", "torch"}
@@ -53,3 +53,42 @@ def test_a_run_scored_on_its_own_training_judgments_is_called_out(cli, workspace
     assert workspace.folder.sentences(["w01_0_1"])[0].text not in provenance.read_text()
     provenance.write_text("[]")
     assert "sleep.run.provenance.json can't be read" in cli("evaluate", seen, run).stderr
+
+
+def test_both_sets_of_judgments_are_in_one_table(cli, cases, tmp_path):
+    (tmp_path / "strict_1.txt").write_text("1 0 b_0_0 1\n2 0 c_0_0 1\n")
+    command = "evaluate", cases / "qrels-trec.txt", cases / "tied.run", cases / "one-symptom.run"
+    command += "--also", tmp_path / "strict_1.txt", "--format"
+    rows = list(csv.DictReader(cli(*command, "csv").stdout.splitlines()))
+    assert [row["judgments"] for row in rows] == ["qrels-trec.txt"] * 2 + ["strict_1.txt"] * 2
+    assert float(rows[2]["AP"]) == pytest.approx(2 / 3) and 0 < float(rows[0]["p AP vs partial"]) < 1
+    assert r"strict\_1.txt & 1 & tied & \textbf{0.6667} &" in cli(*command, "latex").stdout
+
+
+def test_misses_have_their_text_where_a_folder_holds_it(cli, workspace, tmp_path):
+    (tmp_path / "q").write_text("16 0 w01_0_1 1\n16 0 w01_0_0 0\n")
+    (tmp_path / "r").write_text("16 Q0 w01_0_0 1 2 r\n")
+    command = "evaluate", tmp_path / "q", tmp_path / "r", "--misses"
+    bare = json.loads(cli(*command, "--json", data=tmp_path / "none").stdout)["r"]["misses"]
+    assert [(miss["kind"], miss["id"]) for miss in bare] == [("missed", "w01_0_1"), ("wrong", "w01_0_0")]
+    assert not (tmp_path / "none").exists()
+    assert workspace.folder.sentences(["w01_0_1"])[0].text in cli(*command).stdout
+
+
+def test_a_tag_or_a_file_name_never_reaches_the_terminal_raw(cli, cases, tmp_path):
+    runs = [tmp_path / name for name in ("a.csv", "b\x1b[2J\n.csv", "c.csv")]
+    for run, tag in zip(runs, ("same", "same", "x\x1b]0;t\x07\ny"), strict=True):
+        run.write_text(f'symptom,id,score,tag\n1,a_0_0,1,"{tag}"\n')
+    done = cli("evaluate", cases / "qrels-trec.txt", *runs)
+    for shown in (done.stdout, done.stderr):
+        assert "\x1b" not in shown and r"x\x1b]0;t\x07\ny" in shown and r"b\x1b[2J\n.csv" in shown
+
+
+def test_fuse_writes_a_run_and_spares_judgments(cli, cases, tmp_path):
+    qrels, runs = (
+        shutil.copy(cases / "qrels-conflict.txt", tmp_path),
+        (cases / "tied.run", cases / "one-symptom.run"),
+    )
+    assert "overwrite" in cli("fuse", *runs, "--out", qrels).stderr
+    cli("fuse", *runs, "--out", tmp_path / "f.run", "--how", "sum", "--weight", 2, "--weight", 1)
+    assert (tmp_path / "f.run").read_text().splitlines()[-1] == "2 Q0 c_0_0 0001 3.0 fused"

@@ -18,6 +18,24 @@ def test_each_form_gives_the_same_five_judgments(cases, name):
     assert read_qrels(cases / f"qrels-{name}") == FIVE
 
 
+def test_grades_are_kept_and_written_back():
+    qrels = parse_qrels(b"1 0 a 3\n1 0 b 1\n1 0 c -1\n", "q")
+    assert [qrel.relevant for qrel in qrels] == [3, True, False]
+    assert all(parse_qrels(format_qrels(qrels, form).encode(), "q") == qrels for form in ("trec", "erisk"))
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "# batch 1, by ann\n#1 0 b_0_0 1\n1 0 a_0_0 1\n\n  # 1 0 c_0_0 1\n1 0 a_0_1 0\n",
+        "#\tquery\tdoc_id\trel\n1\t1\ta_0_0\t1\n2\t1\ta_0_1\t0\n",
+        "text,query,doc_id,rel\n#tired,1,a_0_0,1\n# so,1,a_0_1,0\n",
+    ],
+)
+def test_a_hash_starts_a_comment_only_in_trec_lines(content):
+    assert parse_qrels(content.encode(), "q") == FIVE[:2]
+
+
 def test_a_conflict_names_both_lines(cases):
     with pytest.raises(InputError, match=r"qrels-conflict\.txt, line 3: a_0_0 .* line 1"):
         read_qrels(cases / "qrels-conflict.txt")
@@ -28,7 +46,7 @@ def test_a_conflict_names_both_lines(cases):
     [
         'Relevant,Text,Doc ID,Symptom\nyes,"a, b",a_0_0,1\nno,c,a_0_1,1\n',
         ",query,q0,docid,rel\n0,1.0,0,a_0_0,1.0\n1,1.0,0,a_0_1,0.0\n",
-        "Labels for task 1\n01  Q0\ta_0_0 2\n01  Q0\ta_0_1 -1\n",
+        "Labels for task 1\n01  Q0\ta_0_0 1\n01  Q0\ta_0_1 -1\n",
         '"1", "a_0_0", "True"\n"1", "a_0_1", "False"\n',
         "query doc_id rel\n1 a_0_0 1\nquery doc_id rel\n1 a_0_1 0\n",
     ],

@@ -1,85 +1,90 @@
-"""`symptomrank evaluate`. It opens no data folder."""
+"""`symptomrank evaluate`. It needs no data folder, and makes none."""
 
-import json
 from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from symptomrank.errors import InputError, SymptomRankError
+from symptomrank.phrases import printable
+from symptomrank_cli.console import say
+from symptomrank_cli.reports import FormFlag, JsonFlag, PerSymptomFlag, chosen_form, print_report
+
 if TYPE_CHECKING:
-    from symptomrank.evaluation import Report
+    from symptomrank.formats.runs import Run
+    from symptomrank.records import Sentence
 
 
 def evaluate(
     qrels: Annotated[Path, typer.Argument(metavar="QRELS", help="Judgments, in TREC's or eRisk's format.")],
     runs: Annotated[list[Path], typer.Argument(metavar="RUN...", help="TREC run files.")],
-    as_json: Annotated[bool, typer.Option("--json", help="Print JSON, unrounded.")] = False,
-    per_symptom: Annotated[bool, typer.Option("--per-symptom", help="Add each symptom's figures.")] = False,
+    also: Annotated[
+        Path | None, typer.Option(metavar="QRELS", help="Second judgments, such as the unanimous ones.")
+    ] = None,
+    form: FormFlag = None,
+    as_json: JsonFlag = False,
+    per_symptom: PerSymptomFlag = False,
+    misses: Annotated[
+        bool, typer.Option("--misses", help="List each run's missed and wrong sentences.")
+    ] = False,
     plot: Annotated[
         Path | None,
         typer.Option(metavar="FILE", help="Plot AP by symptom, and precision by recall: .png, .svg or .pdf."),
     ] = None,
+    data: Annotated[
+        str | None,
+        typer.Option(metavar="FOLDER", help="Where --misses finds the text. [default: symptomrank-data]"),
+    ] = None,
 ) -> None:
     """Score runs against judgments: AP, R-Prec, P@10 and nDCG@1000, with paired significance tests."""
     from symptomrank import evaluation
-    from symptomrank.evaluation.leakage import read_trained_on
     from symptomrank.formats.qrels import read_qrels
-    from symptomrank.formats.runs import Run, read_run
 
-    judgments = read_qrels(qrels)
-    read = {file: read_run(file) for file in runs}
-    uses = Counter(run.name for run in read.values())
-    # Two files from one method carry the same tag, and then go by their paths.
-    names = {file: run.name if uses[run.name] == 1 else str(file) for file, run in read.items()}
-    report = evaluation.evaluate(
-        judgments,
-        [Run(names[file], run.scores) for file, run in read.items()],
-        {name: read_trained_on(file) for file, name in names.items()},
-    )
+    form = chosen_form(form, as_json)
+    if misses and form == "latex":
+        raise InputError("--misses has no LaTeX form. Use --format table, csv or json.")
+    judgments, named = read_qrels(qrels), _read_runs(runs)
+    report = evaluation.evaluate(judgments, named, also=read_qrels(also) if also else None)
+    if also and report.also:
+        names = (qrels, also) if qrels.name == also.name else (qrels.name, also.name)
+        first, second = (printable(str(name)) for name in names)
+        report = replace(report, judgments=first, also=replace(report.also, judgments=second))
     if plot:
         from symptomrank.evaluation.plots import save_plot
 
         save_plot(report, plot)
-    if as_json:
-        typer.echo(json.dumps(report.document(per_symptom), indent=2))
-    else:
-        _print_tables(report, per_symptom)
-    for warning in report.warnings:
-        typer.echo(f"Warning: {warning}", err=True)
+    found = None
+    if misses:
+        ids = {miss.id for run in named for miss in evaluation.misses(judgments, run)}
+        sentences = _sentences(data, sorted(ids))
+        found = {run.name: evaluation.misses(judgments, run, lambda _: sentences) for run in named}
+    print_report(report, form, per_symptom, found)
 
 
-def _print_tables(report: "Report", per_symptom: bool) -> None:
-    from symptomrank.evaluation.report import MEASURES, SIGNIFICANCE_LEVEL
+def _read_runs(files: Sequence[Path]) -> list["Run"]:
+    from symptomrank.formats.runs import read_run
 
-    if per_symptom:
-        rows = [
-            [str(symptom), run, *(f"{figures[symptom][measure]:.4f}" for measure in MEASURES)]
-            for symptom in next(iter(report.per_symptom.values()))
-            for run, figures in report.per_symptom.items()
-        ]
-        _print_table(["Symptom", "Run", *MEASURES], rows)
-        typer.echo()
-    numbers = {run: str(number) for number, run in enumerate(report.overall, 1)}
-
-    def cell(run: str, measure: str) -> str:
-        beaten = ",".join(numbers[other] for other in report.beats(run, measure))
-        return f"{report.overall[run][measure]:.4f}" + (f" >{beaten}" if beaten else "")
-
-    rows = [[numbers[run], run, *(cell(run, measure) for measure in MEASURES)] for run in report.overall]
-    _print_table(["#", "Run", *MEASURES], rows)
-    if any(report.p_values.values()):
-        typer.echo(
-            f"\n>N: better than run N (paired t-test, two-sided, uncorrected, p < {SIGNIFICANCE_LEVEL})."
-        )
+    read = {file: read_run(file) for file in files}
+    uses = Counter(run.name for run in read.values())
+    # Two files from one method carry the same tag, and then go by their paths.
+    return [
+        run if uses[run.name] == 1 else replace(run, name=printable(str(file))) for file, run in read.items()
+    ]
 
 
-def _print_table(header: list[str], rows: list[list[str]]) -> None:
-    from rich.console import Console
-    from rich.table import Table
+def _sentences(data: str | None, ids: list[str]) -> Sequence["Sentence"]:
+    """Ids and ranks are of use by themselves, so a folder that can't give the text is no error."""
+    from symptomrank.workspace import Workspace
 
-    table = Table(*header, box=None, pad_edge=False)
-    for row in rows:
-        table.add_row(*row)
-    # Wider than any terminal, since Rich would cut figures short to fit one.
-    Console(markup=False, emoji=False, highlight=False, width=10_000).print(table)
+    try:
+        with Workspace(data=data) as workspace:
+            sentences = workspace.folder.sentences(ids) if workspace.status().sentences else []
+    except SymptomRankError as error:
+        say(f"The sentences' text is left out. {error}")
+        return []
+    if ids and not sentences:
+        say("To see the sentences' text, name the folder in which they are indexed: --data FOLDER.")
+    return sentences

@@ -10,6 +10,7 @@ import typer
 from symptomrank.errors import SymptomRankError
 from symptomrank_cli.console import say
 from symptomrank_cli.evaluate import evaluate
+from symptomrank_cli.fuse import fuse
 from symptomrank_cli.indexing import forget, index, optimize
 from symptomrank_cli.learning import learn
 from symptomrank_cli.ranking import rank, search
@@ -22,7 +23,7 @@ _INTERRUPTED = 130
 app = typer.Typer(
     no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None
 )
-for command in (demo, index, learn, rank, search, evaluate, serve, status, forget, optimize):
+for command in (demo, index, learn, rank, search, fuse, evaluate, serve, status, forget, optimize):
     app.command()(command)
 
 

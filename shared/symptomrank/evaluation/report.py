@@ -19,10 +19,14 @@ class Report:
     overall: dict[str, Figures]
     per_symptom: dict[str, dict[int, Figures]]
     p_values: dict[str, dict[str, Figures]]
-    """Against each other run: two-sided paired t-tests over the symptoms, if there are at least two."""
+    """Against each other run: two-sided paired t-tests over the symptoms, if there are two, corrected by Holm."""
     precision: dict[str, list[float]]
     """Interpolated, at each of `RECALL_LEVELS`."""
     warnings: list[str]
+    also: "Report | None" = None
+    """The same runs against a second set of judgments. Its warnings are among this report's."""
+    judgments: str = ""
+    """What a table of both sets calls this one."""
 
     def beats(self, run: str, measure: str) -> list[str]:
         """The runs that this one beats significantly."""
@@ -41,4 +45,6 @@ class Report:
                 entry["p_values"] = self.p_values[run]
             if per_symptom:
                 entry["per_symptom"] = {str(id): figures for id, figures in self.per_symptom[run].items()}
+        for run, entry in self.also.document(per_symptom).items() if self.also else ():
+            document[run]["also"] = entry
         return document

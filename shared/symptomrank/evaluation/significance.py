@@ -1,22 +1,25 @@
 """Whether a difference between two runs is more than the luck of the symptoms."""
 
 from collections.abc import Sequence
-from math import atan2, cos, pi, sin, sqrt
+from math import sqrt
 from statistics import fmean, stdev
 
 
 def paired_p_value(one: Sequence[float], other: Sequence[float]) -> float:
-    """Student's paired t-test, two-sided. Equal runs get 1.
+    """Student's paired t-test, two-sided. Equal runs get 1."""
+    from scipy.special import stdtr  # scipy.stats takes several times as long to load
 
-    Importing SciPy would take as long as the rest of `evaluate`. For whole degrees of freedom the
-    distribution is a finite series in the angle atan(t / sqrt(freedom)), which the tests hold to SciPy.
-    """
     differences = [first - second for first, second in zip(one, other, strict=True)]
-    freedom = len(differences) - 1
-    angle = atan2(abs(fmean(differences)), stdev(differences) * sqrt(freedom / len(differences)))
-    odd = freedom % 2
-    series, term = 0.0, sin(angle) * cos(angle) ** odd
-    for power in range(odd, freedom, 2):
-        series += term
-        term *= cos(angle) ** 2 * (power + 1) / (power + 2)
-    return max(0.0, 1 - (2 / pi * (angle + series) if odd else series))
+    mean, error = abs(fmean(differences)), stdev(differences) / sqrt(len(differences))
+    if not error:
+        return 0.0 if mean else 1.0
+    return float(2 * stdtr(len(differences) - 1, -mean / error))
+
+
+def holm(p_values: Sequence[float]) -> list[float]:
+    """Holm's correction, which limits the chance of even one false claim among them all."""
+    corrected, highest = list(p_values), 0.0
+    for step, place in enumerate(sorted(range(len(p_values)), key=p_values.__getitem__)):
+        highest = max(highest, (len(p_values) - step) * p_values[place])
+        corrected[place] = min(1.0, highest)
+    return corrected

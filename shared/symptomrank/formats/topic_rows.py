@@ -7,6 +7,7 @@ from symptomrank.errors import InputError
 from symptomrank.formats.source import Source
 from symptomrank.formats.spreadsheet import unguarded
 from symptomrank.formats.tables import Layout, Roles, Table, named_cells
+from symptomrank.phrases import counted
 
 _USUAL_NAMES = {
     "symptom": ["query", "query_id", "qid", "symptom", "symptom_id", "topic", "topic_id"],
@@ -17,28 +18,69 @@ _ID = re.compile(r"[^\s\x00-\x1f]+")
 _SEPARATOR = re.compile(r"\s*[^\s,;|]*\s*([,;|]?)")
 _ERISK_ID = re.compile(r"\S+_[0-9]+_[0-9]+")
 _LABEL = re.compile(r"[0-9.-]+|true|false|yes|no", re.IGNORECASE)
+_SKIPPED = re.compile(r"\s*(?:$|#(?!N/A|[A-Z/0]+[!?]|\t))")
+"""A blank line or a comment. A spreadsheet's #N/A is a faulty row, and a lone # in a table heads its row numbers."""
+_RUN_CELLS = 6
+
+_Rows = Iterator[tuple[int, dict[str, str]]]
 
 
 def topic_rows(
-    source: Source, value: str, usual: Mapping[str, Sequence[str]], forms: Sequence[str]
+    source: Source,
+    value: str,
+    usual: Mapping[str, Sequence[str]],
+    forms: Sequence[str],
+    open_ended: bool = False,
 ) -> Iterator[tuple[int, int, str, dict[str, str]]]:
-    """Each row's line, symptom, sentence id and cells. `forms` are the orders of columns that need no header."""
-    table = Table(source)
-    header = table.header(Roles({**_USUAL_NAMES, **usual}, {}), {"symptom", "id", value}, ",;\t| ")
-    first_row = next((line for line in table.top if _is_data(line[1])), None)
-    if header and not (first_row and first_row[0] < header.line):
-        layout = header
-    elif first_row:
-        layout = _by_position(source, *first_row, forms)
+    """Each row's line, symptom, sentence id and cells. `forms` are the orders of columns that need no header.
+
+    With `open_ended`, a TREC line may have further words after its last column.
+    """
+    first = next((line for line in source.head.split("\n") if not _SKIPPED.match(line)), "")
+    if _cells(first)[0] == " " and _is_data(first):
+        rows = _trec_rows(source, forms, open_ended)
     else:
-        raise InputError(f"{source.name} has no rows of the form: {' or: '.join(forms)}.")
-    for number, row in table.rows(layout):
+        rows = _table_rows(source, value, usual, forms)
+    for number, row in rows:
         symptom, id = _SYMPTOM.fullmatch(row["symptom"].strip()), unguarded(row["id"].strip())
         if not symptom:
             raise source.error(number, "the symptom is not a whole number.")
         if not _ID.fullmatch(id):
             raise source.error(number, "the sentence id is empty, or holds white space.")
         yield number, int(symptom[1]), id, row
+
+
+def _trec_rows(source: Source, forms: Sequence[str], open_ended: bool) -> _Rows:
+    """As trec_eval reads them."""
+    roles: list[str] = []
+    for number, line in source.lines():
+        if _SKIPPED.match(line):
+            continue
+        cells = line.split()
+        # A second Q0 is a second row, from files that were joined without a line end.
+        if open_ended and "Q0" not in cells[_RUN_CELLS:]:
+            del cells[_RUN_CELLS:]
+        roles = roles or _roles(source, number, len(cells), forms)
+        if len(cells) != len(roles):
+            raise source.error(
+                number, f"the row has {counted(len(cells), 'cell')}. Expected: {' '.join(roles)}."
+            )
+        yield number, dict(zip(roles, cells, strict=True))
+
+
+def _table_rows(
+    source: Source, value: str, usual: Mapping[str, Sequence[str]], forms: Sequence[str]
+) -> _Rows:
+    table = Table(source)
+    header = table.header(Roles({**_USUAL_NAMES, **usual}, {}), {"symptom", "id", value}, ",;\t| ")
+    first_row = next((line for line in table.top if _is_data(line[1])), None)
+    if header and not (first_row and first_row[0] < header.line):
+        return table.rows(header)
+    if not first_row:
+        raise InputError(f"{source.name} has no rows of the form: {' or: '.join(forms)}.")
+    number, (separator, cells) = first_row[0], _cells(first_row[1])
+    places = {role: place for place, role in enumerate(_roles(source, number, len(cells), forms))}
+    return table.rows(Layout(number, separator, places, len(cells)))
 
 
 def _cells(line: str) -> tuple[str, list[str]]:
@@ -58,9 +100,8 @@ def _is_data(line: str) -> bool:
     return cells[0].isdecimal() and bool(_LABEL.fullmatch(cells[1]) or _LABEL.fullmatch(cells[2]))
 
 
-def _by_position(source: Source, number: int, line: str, forms: Sequence[str]) -> Layout:
-    separator, cells = _cells(line)
+def _roles(source: Source, number: int, cells: int, forms: Sequence[str]) -> list[str]:
     for roles in map(str.split, forms):
-        if len(roles) == len(cells):
-            return Layout(number, separator, {role: place for place, role in enumerate(roles)}, len(roles))
-    raise source.error(number, f"the row has {len(cells)} cells. Expected: {' or: '.join(forms)}.")
+        if len(roles) == cells:
+            return roles
+    raise source.error(number, f"the row has {cells} cells. Expected: {' or: '.join(forms)}.")

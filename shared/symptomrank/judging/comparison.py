@@ -27,7 +27,7 @@ class Disagreement:
     id: str
     sentence: Sentence | None
     """None if an uploaded run names an id that is not indexed."""
-    relevant: bool | None
+    relevant: int | None
 
 
 @lru_cache(maxsize=4)  # A table and its plots ask in turn. The key is the content, so it can't go stale.
