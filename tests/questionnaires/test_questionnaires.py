@@ -35,7 +35,7 @@ def load(tmp_path_factory):
     return load
 
 
-@pytest.mark.parametrize(("name", "count"), [("bdi-ii", 21), ("adhd", 18)])
+@pytest.mark.parametrize(("name", "count"), [("bdi-ii", 21), ("adhd", 18), ("phq-9", 9), ("gad-7", 7)])
 def test_a_bundled_questionnaire_is_whole(name, count):
     questionnaire = load_questionnaire(name)
     assert questionnaire.name == questionnaire_name(name) == questionnaire_name(name.upper()) == name
