@@ -1,6 +1,7 @@
-"""Time whole processes, from the same files to a searchable embedded Qdrant: ours against three peers.
+"""Time whole processes, from the same files to a searchable embedded Qdrant: ours against its peers.
 
 python -m benchmarks.indexing --chart docs/indexing.svg
+python -m benchmarks.indexing --model intfloat/e5-small-v2 --corpora distinct --peers sentence-transformers
 
 The peers' pins conflict with ours, so the first run installs them into a venv of their own, and quantizes the
 int8 peer on practice `train`. Nothing that is timed was seen in any calibration.
@@ -23,9 +24,9 @@ from matplotlib.figure import Figure
 from platformdirs import user_cache_path
 
 from benchmarks import corpora
-from benchmarks.peers.encoders import INT8_FILE, PEERS
+from benchmarks.peers.encoders import PEERS
 from benchmarks.processes import COMMAND, Cost, measure
-from symptomrank.encoders import choose_encoder, load_encoder
+from symptomrank.encoders import MINILM, choose_encoder, load_encoder
 from symptomrank.formats.corpus import find_files, read_sentences
 from symptomrank.records import Vectors
 
@@ -46,12 +47,12 @@ class Result(NamedTuple):
 
 
 class Ours:
-    def __init__(self, precision: str | None) -> None:
-        self.spec = choose_encoder(None, precision)
+    def __init__(self, model: str, precision: str | None) -> None:
+        self.spec = choose_encoder(model, precision)
 
     def index(self, corpus: Path, out: Path) -> tuple[Cost, int]:
         env = {"SYMPTOMRANK_DATA": str(out), "SYMPTOMRANK_PRECISION": self.spec.precision}
-        cost = measure([*COMMAND, "index", corpus], env)
+        cost = measure([*COMMAND, "index", corpus, "--model", self.spec.model], env)
         return cost, json.loads(measure([*COMMAND, "status", "--json"], env).output)["sentences"]
 
     def embed(self, texts: list[str]) -> Vectors:
@@ -59,8 +60,15 @@ class Ours:
 
 
 class Peer:
-    def __init__(self, name: str, home: Path) -> None:
-        self._name, self._home = name, home
+    def __init__(self, name: str, model: str, home: Path, practice: Path) -> None:
+        folder = home / "models" / name / Path(model).name
+        self._program, self._model = [home / "bin/python", "-m", "benchmarks.peers"], [name, model, folder]
+        if not (ready := folder / "ready").exists():
+            folder.mkdir(parents=True, exist_ok=True)
+            texts = folder / "calibration.json"
+            texts.write_text(json.dumps(random.Random(0).sample(corpora.split_texts(practice, "train"), 300)))
+            subprocess.run([*self._program, "prepare", *self._model, texts], check=True, stdout=sys.stderr)
+            ready.touch()
 
     def index(self, corpus: Path, out: Path) -> tuple[Cost, int]:
         cost = self._run("index", corpus, out)
@@ -75,15 +83,11 @@ class Peer:
 
     def _run(self, verb: str, *arguments: Path) -> Cost:
         # Offline, or a peer would be timed while it asks the hub for news.
-        return measure([*peer_command(self._home, verb), self._name, *arguments], {"HF_HUB_OFFLINE": "1"})
+        return measure([*self._program, verb, *self._model, *arguments], {"HF_HUB_OFFLINE": "1"})
 
 
-def peer_command(home: Path, verb: str) -> list[str | Path]:
-    return [home / "bin/python", "-m", "benchmarks.peers", verb, home / "models"]
-
-
-def install_peers(home: Path, practice: Path) -> None:
-    if (home / "models/int8" / INT8_FILE).exists():
+def install_peers(home: Path) -> None:
+    if (home / "models").exists():
         return
     print(f"Installing the peers in {home}", file=sys.stderr)
     if not (home / "bin/pip").exists():
@@ -92,9 +96,6 @@ def install_peers(home: Path, practice: Path) -> None:
     subprocess.run([home / "bin/pip", "install", "-q", "-r", requirements], check=True)
     # optimum-intel brings it for images. It slows the peers' start, or fails beside torch for CPU.
     subprocess.run([home / "bin/pip", "uninstall", "-qy", "torchvision"], check=True)
-    calibration = home / "calibration.json"
-    calibration.write_text(json.dumps(random.Random(0).sample(corpora.split_texts(practice, "train"), 300)))
-    subprocess.run([*peer_command(home, "prepare"), calibration], check=True, stdout=sys.stderr)
 
 
 def make_corpus(name: str, args: argparse.Namespace, folder: Path) -> Path:
@@ -156,7 +157,8 @@ def main() -> None:
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
     parser.add_argument("--corpora", nargs="+", choices=SIZES, default=list(SIZES))
-    parser.add_argument("--peers", nargs="*", choices=PEERS, default=list(PEERS))
+    parser.add_argument("--peers", nargs="*", choices=PEERS, help="default: all that run the model")
+    parser.add_argument("--model", default=MINILM)
     parser.add_argument("--sentences", type=int, help="the size of each corpus but `practice`")
     parser.add_argument("--per-file", type=int, help="sentences in a file (default: one file)")
     parser.add_argument("--precision", choices=["fp32", "bf16", "int8"], help="ours (default: the fastest)")
@@ -164,13 +166,18 @@ def main() -> None:
     parser.add_argument("--venv", type=Path, default=user_cache_path("symptomrank") / "peers")
     parser.add_argument("--chart", type=Path, help="an SVG or PNG file to draw")
     args = parser.parse_args()
+    if args.peers is None:
+        args.peers = [name for name in PEERS if name != "fastembed" or args.model == MINILM]
 
     for name in [name for name in os.environ if name.startswith("SYMPTOMRANK_")]:
         del os.environ[name]  # Above all QDRANT_URL: this must not write to anyone's server.
     os.environ["CUDA_VISIBLE_DEVICES"] = ""
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # No timed run should compile torch's source.
-    install_peers(args.venv, args.practice)
-    ours, peers = Ours(args.precision), {name: Peer(name, args.venv) for name in PEERS}
+    install_peers(args.venv)
+    ours, peers = (
+        Ours(args.model, args.precision),
+        {name: Peer(name, args.model, args.venv, args.practice) for name in {REFERENCE, *args.peers}},
+    )
     systems = {OURS: ours, **{name: peers[name] for name in args.peers}}
     print(f"{ours.spec}, on {os.cpu_count()} cores\n")
     results: list[Result] = []

@@ -1,8 +1,8 @@
 """Index with a peer, as its user would: read the files, embed, and upsert into embedded Qdrant.
 
-python -m benchmarks.peers prepare MODELS TEXTS.json
-python -m benchmarks.peers index MODELS PEER CORPUS OUT
-python -m benchmarks.peers embed MODELS PEER TEXTS.json OUT.npy
+python -m benchmarks.peers prepare PEER MODEL FOLDER TEXTS.json
+python -m benchmarks.peers index PEER MODEL FOLDER CORPUS OUT
+python -m benchmarks.peers embed PEER MODEL FOLDER TEXTS.json OUT.npy
 """
 
 import html
@@ -34,7 +34,9 @@ def documents(corpus: Path) -> Iterator[dict[str, str]]:
 def index(encode: Encode, corpus: Path, out: Path) -> None:
     """It keeps no ledger, indexes no payload, and flushes once: all of which favours the peer."""
     out.mkdir()
-    vectors = edge.EdgeVectorParams(384, edge.Distance.Dot, datatype=edge.VectorStorageDatatype.Float16)
+    vectors = edge.EdgeVectorParams(
+        encode(["a"]).shape[1], edge.Distance.Dot, datatype=edge.VectorStorageDatatype.Float16
+    )
     shard = edge.EdgeShard.create(str(out), edge.EdgeConfig(vectors, wal_enabled=False))
     stream, ids = documents(corpus), count()
     while chunk := list(islice(stream, CHUNK)):
@@ -50,12 +52,12 @@ def main() -> None:
     os.environ.update(HF_HUB_DISABLE_TELEMETRY="1", NNCF_CI="1", ORT_DISABLE_TELEMETRY="1")
     sys.modules["openvino_telemetry"] = None  # type: ignore[assignment]
     match sys.argv[1:]:
-        case ["prepare", models, texts]:
-            prepare(Path(models), json.loads(Path(texts).read_bytes()))
-        case ["index", models, peer, corpus, out]:
-            index(PEERS[peer](Path(models)), Path(corpus), Path(out))
-        case ["embed", models, peer, texts, out]:
-            np.save(out, PEERS[peer](Path(models))(json.loads(Path(texts).read_bytes())))
+        case ["prepare", peer, model, folder, texts]:
+            prepare(peer, model, Path(folder), json.loads(Path(texts).read_bytes()))
+        case ["index", peer, model, folder, corpus, out]:
+            index(PEERS[peer](model, Path(folder)), Path(corpus), Path(out))
+        case ["embed", peer, model, folder, texts, out]:
+            np.save(out, PEERS[peer](model, Path(folder))(json.loads(Path(texts).read_bytes())))
         case _:
             sys.exit(__doc__)
 

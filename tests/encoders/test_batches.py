@@ -2,7 +2,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from symptomrank.encoders.batches import equal_length_batches, padded_batches, rounded_length
-from symptomrank.encoders.minilm import BATCH_PIECES
+from symptomrank.encoders.bert import BATCH_PIECES
 
 
 @settings(derandomize=True, deadline=None)

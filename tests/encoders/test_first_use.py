@@ -13,8 +13,8 @@ from huggingface_hub.constants import HF_HUB_CACHE
 from safetensors.numpy import save_file
 
 from symptomrank.encoders import MINILM, choose_encoder, load_encoder
+from symptomrank.encoders.default_model import checked_weights, default_model, model_file
 from symptomrank.encoders.hub import TOKENIZER, WEIGHTS
-from symptomrank.encoders.model_files import model_file, read_weights
 from symptomrank.encoders.sentence_transformer import load_model
 from symptomrank.encoders.word_pieces import WordPieces
 from symptomrank.errors import InputError, UnavailableError
@@ -70,7 +70,7 @@ def start(hub, tmp_path):
 def test_the_model_is_prepared_once_by_racing_processes_and_again_if_damaged(start, hub, answer, tmp_path):
     with ThreadPoolExecutor() as threads:
         racing = list(threads.map(lambda _: start(), range(2)))
-    (kept,) = tmp_path.rglob("minilm-*")
+    (kept,) = tmp_path.rglob("all-MiniLM-*")
     written = kept.stat().st_mtime_ns
     reusing = start()
     assert kept.stat().st_mtime_ns == written
@@ -124,7 +124,10 @@ def test_a_partly_cached_model_that_cannot_be_completed_is_refused(lacking, tmp_
         load_model(MINILM)
 
 
-@pytest.mark.parametrize(("name", "read"), [(TOKENIZER, WordPieces), (WEIGHTS, read_weights)])
+@pytest.mark.parametrize(
+    ("name", "read"),
+    [(TOKENIZER, lambda folder: WordPieces(default_model(folder))), (WEIGHTS, checked_weights)],
+)
 def test_a_missing_or_damaged_file_is_named(tmp_path, name, read):
     with pytest.raises(InputError, match=f"has no {name}"):
         read(tmp_path)
@@ -134,8 +137,8 @@ def test_a_missing_or_damaged_file_is_named(tmp_path, name, read):
 
 
 def test_other_weights_of_the_same_shape_are_refused(tmp_path):
-    weights = read_weights(None)
+    weights = checked_weights(None)
     weights["encoder.layer.3.output.dense.bias"] += np.float32(0.01)
     save_file(weights, tmp_path / WEIGHTS)
     with pytest.raises(InputError, match="another model's"):
-        read_weights(tmp_path)
+        checked_weights(tmp_path)

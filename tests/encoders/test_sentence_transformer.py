@@ -9,37 +9,42 @@ from symptomrank.errors import InputError, NotReadyError
 
 
 @pytest.fixture(scope="module")
-def cls_model(reference, tmp_path_factory):
-    """One layer of MiniLM that pools by CLS, as bge does, and leaves its vectors unnormalised."""
+def other_model(reference, tmp_path_factory):
+    """One layer of MiniLM that pools by the maximum, which only sentence-transformers runs."""
     from sentence_transformers import SentenceTransformer
     from sentence_transformers.sentence_transformer.modules import Pooling
 
-    transformer, folder = deepcopy(reference[0]), tmp_path_factory.mktemp("cls")
+    transformer, folder = deepcopy(reference[0]), tmp_path_factory.mktemp("max")
     bert = transformer.auto_model
     bert.encoder.layer, bert.config.num_hidden_layers = bert.encoder.layer[:1], 1
-    model = SentenceTransformer(modules=[transformer, Pooling(384, "cls")], device="cpu")
+    model = SentenceTransformer(modules=[transformer, Pooling(384, "max")], device="cpu")
     model.save(str(folder), create_model_card=False)
     return model, folder
 
 
-def test_another_model_keeps_its_own_pooling_and_gives_unit_vectors(cls_model, texts):
-    model, folder = cls_model
-    spec = choose_encoder(str(folder), "fp32")
+def test_another_model_keeps_its_own_pooling_and_gives_unit_vectors(other_model, texts):
+    model, folder = other_model
+    spec = choose_encoder(str(folder), None)
     encoder = load_encoder(spec)
     assert spec.dimension == 384
     assert np.allclose(encoder.encode(texts), model.encode(texts, normalize_embeddings=True), atol=1e-5)
     assert encoder.encode([]).shape == (0, 384)
+    assert [encoder.query(text)[1:] for text in ("sleep", "😴", "a " * 300)] == [
+        (True, None),
+        (False, None),
+        (True, 256),
+    ]
 
 
-def test_a_models_folder_is_found_from_anywhere(cls_model, monkeypatch):
-    _, folder = cls_model
+def test_a_models_folder_is_found_from_anywhere(other_model, monkeypatch):
+    _, folder = other_model
     monkeypatch.chdir(folder.parent)
     assert choose_encoder(folder.name, "fp32").model == str(folder)
 
 
-def test_only_the_default_model_runs_in_int8():
+def test_only_the_bert_family_runs_in_int8(other_model):
     with pytest.raises(InputError, match="int8"):
-        choose_encoder("intfloat/e5-small-v2", "int8")
+        choose_encoder(str(other_model[1]), "int8")
 
 
 @pytest.mark.usefixtures("reference")
@@ -65,10 +70,10 @@ def old_card(reference, monkeypatch):
 
 @pytest.mark.skipif(has_gpu(), reason="the card here runs")
 @pytest.mark.usefixtures("old_card")
-def test_a_card_that_torch_lists_but_cannot_run_is_not_used(cls_model):
+def test_a_card_that_torch_lists_but_cannot_run_is_not_used(other_model):
     assert choose_encoder(None, None).precision != "fp16"
     assert load_encoder(choose_encoder(None, "fp16")).encode(["I lie awake."]).shape == (1, 384)
-    assert load_model(str(cls_model[1])).device.type != "cuda"
+    assert load_model(str(other_model[1])).device.type != "cuda"
 
 
 @pytest.mark.skipif(not has_gpu(), reason="needs a CUDA GPU")

@@ -2,6 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from symptomrank.encoders.default_model import default_model
 from symptomrank.encoders.word_pieces import WordPieces
 
 PARTS = [
@@ -23,7 +24,7 @@ PARTS = [
 
 @pytest.fixture(scope="module")
 def pieces():
-    return WordPieces()
+    return WordPieces(default_model())
 
 
 def test_pieces_are_those_of_sentence_transformers(pieces, reference, texts):

@@ -1,56 +1,99 @@
-"""Texts into unit vectors: all-MiniLM-L6-v2 on OpenVINO, and any other model on sentence-transformers."""
+"""Texts into unit vectors: the BERT family on OpenVINO, and any other model, or a GPU, on sentence-transformers."""
 
+from collections.abc import Mapping
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from symptomrank.encoders.hub import model_revision as model_revision
+from symptomrank.encoders.hub import hub_name, model_revision
 from symptomrank.encoders.protocol import Encoder, EncoderSpec
 from symptomrank.errors import InputError, NotReadyError
+from symptomrank.records import Vectors
+
+if TYPE_CHECKING:
+    from symptomrank.encoders.model import Model
+
+__all__ = ["MINILM", "MULTILINGUAL", "choose_encoder", "load_encoder", "model_revision", "open_encoder"]
 
 MINILM = "sentence-transformers/all-MiniLM-L6-v2"
 MINILM_DIMENSION = 384
+MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 
 
 def choose_encoder(model: str | None, precision: str | None) -> EncoderSpec:
     """The encoder for a new data folder. With no precision, the fastest that this machine runs well."""
-    from symptomrank.encoders.scales import scales_name
+    from symptomrank.encoders.default_model import scales_name
+    from symptomrank.encoders.model import read_model
     from symptomrank.encoders.sentence_transformer import SentenceTransformerEncoder, has_gpu
 
     if precision is None and has_gpu():
         precision = "fp16"
-    if model is None or MINILM in (model, f"sentence-transformers/{model}"):
+    if model is None or hub_name(model) == MINILM:
         from symptomrank.encoders.processor import fastest_precision
 
         precision = precision or fastest_precision()
         return EncoderSpec(MINILM, precision, MINILM_DIMENSION, scales_name() if precision == "int8" else "")
-    if precision == "int8":
-        raise InputError(f"Only {MINILM} runs in int8. Leave the precision unset.")
-    if (folder := Path(model).expanduser()).is_dir():
-        model = str(folder.absolute())  # The data folder remembers it, and commands run from anywhere.
-    return EncoderSpec(model, precision or "fp32", SentenceTransformerEncoder(model).dimension)
+    model = _located(model)
+    described = read_model(model)
+    if precision == "int8" and _fastest(described) != "int8":
+        raise InputError(f"{model} can't run safely in int8 on this machine. Leave the precision unset.")
+    dimension = described.width if described else SentenceTransformerEncoder(model).dimension
+    return EncoderSpec(model, precision or _fastest(described), dimension)
 
 
 def load_encoder(spec: EncoderSpec, model_folder: Path | None = None) -> Encoder:
     """A data folder may move: a precision that this machine lacks runs in fp32, which the others imitate."""
-    from symptomrank.encoders.scales import scales_name
-    from symptomrank.encoders.sentence_transformer import SentenceTransformerEncoder, has_gpu
+    from symptomrank.encoders.default_model import scales_name
 
-    if spec.model != MINILM:
-        return SentenceTransformerEncoder(spec.model, spec.precision)
-    # sentence-transformers needs a model's whole folder, where OpenVINO needs two of its files.
-    if (
-        spec.precision == "fp16"
-        and has_gpu()
-        and (not model_folder or (model_folder / "modules.json").exists())
-    ):
-        from symptomrank.encoders.model_files import read_weights
-
-        read_weights(model_folder)  # It refuses another model's.
-        return SentenceTransformerEncoder(str(model_folder or MINILM), spec.precision)
-    if spec.precision == "int8" and spec.scales != scales_name():
+    if spec.scales and spec.scales != scales_name():
         raise NotReadyError(
             f"This index was made with the int8 scales {spec.scales}, and this version has {scales_name()}. "
             "Use the version that made it, or index into a new data folder."
         )
-    from symptomrank.encoders.minilm import MiniLM
+    return open_encoder(spec.model, spec.precision, model_folder=model_folder)
 
-    return MiniLM(spec.precision, model_folder)
+
+def open_encoder(
+    name: str,
+    precision: str | None = None,
+    *,
+    model_folder: Path | None = None,
+    max_pieces: int | None = None,
+    changed: Mapping[str, Vectors] | None = None,
+) -> Encoder:
+    """Any model, by its name or folder. `changed` holds fine-tuned weights, by their names in torch."""
+    from symptomrank.encoders.default_model import checked_weights, default_model
+    from symptomrank.encoders.model import read_model, with_weights
+    from symptomrank.encoders.sentence_transformer import SentenceTransformerEncoder, has_gpu
+
+    default, name = hub_name(name) == MINILM, _located(name)
+    own_files = model_folder if default else None
+    # sentence-transformers needs a model's whole folder, where OpenVINO needs two of the default model's files.
+    if precision in (None, "fp16") and has_gpu() and (not own_files or (own_files / "modules.json").exists()):
+        if default:
+            checked_weights(own_files)
+        return SentenceTransformerEncoder(str(own_files or name), "fp16", max_pieces, changed)
+    model = default_model(own_files) if default else read_model(name)
+    if model is None:
+        return SentenceTransformerEncoder(name, precision or "fp32", max_pieces, changed)
+    from symptomrank.encoders.bert import BertEncoder
+    from symptomrank.encoders.processor import fastest_precision
+
+    return BertEncoder(
+        with_weights(model, changed) if changed else model, precision or fastest_precision(), max_pieces
+    )
+
+
+def _located(model: str) -> str:
+    """A data folder remembers a model's folder, and commands run from anywhere."""
+    return str(folder.absolute()) if (folder := Path(model).expanduser()).is_dir() else model
+
+
+def _fastest(model: "Model | None") -> str:
+    if model is None:
+        return "fp32"
+    from symptomrank.encoders.prepared import int8_ranges
+    from symptomrank.encoders.processor import runs_well
+
+    if runs_well("int8") and int8_ranges(model):
+        return "int8"
+    return "bf16" if runs_well("bf16") else "fp32"

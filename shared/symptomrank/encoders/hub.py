@@ -57,19 +57,23 @@ def cache_folder(name: str) -> Path:
 def hub_file(name: str, file: str) -> Path | None:
     """None only if the model is known to have no such file. A cached answer costs no network call."""
     if _is_known(name, file):
-        return path if (path := _cached_file(name, file)).is_file() else None
+        return cached_file(name, file)
     from huggingface_hub import hf_hub_download
 
     try:
         revision = cached_revision(name)
         return Path(hf_hub_download(name, file, revision=revision, cache_dir=cache_folder(name)))
     except Exception as error:  # The hub's errors, its HTTP client's and the disk's share no other class.
-        if _status(error) != 404 or not _cached_file(name, "").is_dir():
+        if _status(error) != 404 or not _cached_path(name, "").is_dir():
             raise not_given(name, error) from error
     with suppress(OSError):  # The hub's client notes an absent file, but not if a mirror answered.
-        (note := _cached_file(name, file, ".no_exist")).parent.mkdir(parents=True, exist_ok=True)
+        (note := _cached_path(name, file, ".no_exist")).parent.mkdir(parents=True, exist_ok=True)
         note.touch()
     return None
+
+
+def cached_file(name: str, file: str) -> Path | None:
+    return path if (path := _cached_path(name, file)).is_file() else None
 
 
 def fetch_description(name: str, pooled: bool = True) -> bool:
@@ -87,7 +91,7 @@ def fetch_description(name: str, pooled: bool = True) -> bool:
 
     modules = [{"path": "", "type": "Transformer"}]
     if pooled:
-        if not _cached_file(name, "").is_dir():
+        if not _cached_path(name, "").is_dir():
             fetch("config.json")  # Only then does a 404 tell of the file, and not of the model.
         fetch("modules.json")
         if listed := hub_file(name, "modules.json"):
@@ -124,10 +128,10 @@ def _status(error: BaseException | None) -> int | None:
 
 
 def _is_known(name: str, file: str) -> bool:
-    return any(_cached_file(name, file, part).is_file() for part in ("snapshots", ".no_exist"))
+    return any(_cached_path(name, file, part).is_file() for part in ("snapshots", ".no_exist"))
 
 
-def _cached_file(name: str, file: str, part: str = "snapshots") -> Path:
+def _cached_path(name: str, file: str, part: str = "snapshots") -> Path:
     return _cached_model(name) / part / (cached_revision(name) or "none") / file
 
 

@@ -1,76 +1,88 @@
-"""The default model, compiled for this processor on first use, and kept in the user's cache folder."""
+"""A model, calibrated and compiled for this processor on first use, and kept in the user's cache folder."""
 
 import zlib
 from contextlib import suppress
 from hashlib import sha256
+from io import BytesIO
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 from platformdirs import user_cache_path
 
-from symptomrank.encoders import network
-from symptomrank.encoders.model_files import read_weights
-from symptomrank.encoders.processor import runs_well
+from symptomrank.encoders import calibration, network
+from symptomrank.encoders.model import Model
+from symptomrank.encoders.processor import compile_options, runs_well
+from symptomrank.encoders.ranges import Ranges, read_ranges, write_ranges
 from symptomrank.encoders.runtime import core, openvino
-from symptomrank.encoders.scales import read_ranges, scales_name
 
 
-def compiled_model(precision: str, model_folder: Path | None) -> Any:
+def compiled_model(model: Model, precision: str) -> Any:
     if not runs_well(precision):
         precision = "fp32"
-    options = {
-        # Under int8, this is the type of the attention.
-        "INFERENCE_PRECISION_HINT": "bf16" if precision != "fp32" and runs_well("bf16") else "f32",
-        # One batch to a core: no thread waits for another, and no sum is split among threads.
-        "PERFORMANCE_HINT": "THROUGHPUT",
-        "NUM_STREAMS": core().get_property("CPU", "RANGE_FOR_STREAMS")[1],
-        # Pinned, two processes would fight over the same cores.
-        "ENABLE_CPU_PINNING": False,
-        # The fused attention kernel is made for long texts. On sentences, plain products are quicker.
-        "SNIPPETS_MODE": "DISABLE",
-    }
-    path = _cache_file(precision, options)
+    options = compile_options(precision)
+    path = _cache_file(model, precision, options)
     if (kept := _read(path)) is not None:
-        return core().import_model(kept, "CPU", options)
-    ranges = read_ranges() if precision == "int8" else None
-    model = core().compile_model(network.build_network(read_weights(model_folder), ranges), "CPU", options)
-    with suppress(OSError):  # A cache that can't be written costs a second at each start, and nothing else.
-        _write(path, model.export_model().getbuffer())
-    return model
+        return core().import_model(openvino.Tensor(kept), "CPU", options)
+    ranges = int8_ranges(model) if precision == "int8" else {}
+    compiled = core().compile_model(
+        network.build_network(model, model.read_weights(), ranges), "CPU", options
+    )
+    if path:
+        _write(path, compiled.export_model().getbuffer())
+    return compiled
 
 
-def _cache_file(precision: str, options: object) -> Path:
-    """Named by all that the compiled model depends on, since machines may share a home folder."""
-    inputs = (
-        Path(network.__file__).read_bytes(),
+def int8_ranges(model: Model) -> Ranges:
+    """Empty if int8 is not safe for this model."""
+    if model.ranges:
+        return read_ranges(model.ranges)
+    path = _cache_file(model, "ranges", None)
+    if (kept := _read(path)) is not None:
+        return read_ranges(BytesIO(kept.data))
+    ranges = calibration.safe_ranges(model)
+    if path:
+        write_ranges(file := BytesIO(), ranges)
+        _write(path, file.getbuffer())
+    return ranges
+
+
+def _cache_file(model: Model, kind: str, options: object) -> Path | None:
+    """Named by all that it depends on, since machines may share a home folder."""
+    if model.weights_id is None:
+        return None
+    sources = (network.__file__, calibration.__file__, model.ranges or calibration.TEXTS_FILE)
+    facts = (
+        model.weights_id,
+        (model.layers, model.heads, model.max_pieces, model.epsilon, model.first_position, model.pooling),
         openvino.__version__,
         [core().get_property("CPU", name) for name in ("FULL_DEVICE_NAME", "OPTIMIZATION_CAPABILITIES")],
-        scales_name(),
         options,
     )
-    return (
-        user_cache_path("symptomrank")
-        / f"minilm-{precision}-{sha256(repr(inputs).encode()).hexdigest()[:16]}"
-    )
+    digest = sha256(b"".join(Path(source).read_bytes() for source in sources) + str(facts).encode())
+    return user_cache_path("symptomrank") / f"{Path(model.name).name}-{kind}-{digest.hexdigest()[:16]}"
 
 
-def _read(path: Path) -> Any | None:
+def _read(path: Path | None) -> NDArray[np.uint8] | None:
     """None if the file is missing or damaged. OpenVINO would run damaged weights without a word."""
+    if path is None:
+        return None
     try:
         with path.open("rb") as file:
             checksum, content = int.from_bytes(file.read(4)), np.fromfile(file, np.uint8)
     except OSError:
         return None
-    return openvino.Tensor(content) if content.size and zlib.crc32(content.data) == checksum else None
+    return content if content.size and zlib.crc32(content.data) == checksum else None
 
 
 def _write(path: Path, content: memoryview) -> None:
     """Processes that race write the same thing, and the file appears whole or not at all."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with TemporaryDirectory(dir=path.parent) as folder:
-        draft = Path(folder, path.name)
-        with draft.open("wb") as file:
-            file.writelines((zlib.crc32(content).to_bytes(4), content))
-        draft.replace(path)
+    with suppress(OSError):  # A cache that can't be written costs seconds at each start, and nothing else.
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with TemporaryDirectory(dir=path.parent) as folder:
+            draft = Path(folder, path.name)
+            with draft.open("wb") as file:
+                file.writelines((zlib.crc32(content).to_bytes(4), content))
+            draft.replace(path)

@@ -5,8 +5,8 @@ from functools import cache
 import numpy as np
 
 from symptomrank.encoders.network import Dense, int8_products
+from symptomrank.encoders.ranges import Range
 from symptomrank.encoders.runtime import core, openvino
-from symptomrank.encoders.scales import Range
 
 
 def fastest_precision() -> str:
@@ -19,6 +19,20 @@ def runs_well(precision: str) -> bool:
     if precision == "bf16":
         return "BF16" in core().get_property("CPU", "OPTIMIZATION_CAPABILITIES")
     return precision == "fp32"
+
+
+def compile_options(precision: str, streams: int | None = None) -> dict[str, object]:
+    return {
+        # Under int8, this is the type of the attention.
+        "INFERENCE_PRECISION_HINT": "bf16" if precision != "fp32" and runs_well("bf16") else "f32",
+        # One batch to a core: no thread waits for another, and no sum is split among threads.
+        "PERFORMANCE_HINT": "THROUGHPUT",
+        "NUM_STREAMS": streams or core().get_property("CPU", "RANGE_FOR_STREAMS")[1],
+        # Pinned, two processes would fight over the same cores.
+        "ENABLE_CPU_PINNING": False,
+        # The fused attention kernel is made for long texts. On sentences, plain products are quicker.
+        "SNIPPETS_MODE": "DISABLE",
+    }
 
 
 @cache

@@ -3,7 +3,7 @@
 import os
 import shutil
 import warnings
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from functools import cache
 from importlib.util import find_spec
@@ -15,6 +15,8 @@ import numpy as np
 
 from symptomrank.encoders import hub
 from symptomrank.encoders.batches import padded_batches
+from symptomrank.encoders.model import query_prefix
+from symptomrank.encoders.protocol import Query
 from symptomrank.errors import InputError, NotReadyError
 from symptomrank.records import Vectors
 
@@ -77,22 +79,48 @@ def load_model(name: str, kind: str = "SentenceTransformer", **options: Any) -> 
 
 
 class SentenceTransformerEncoder:
-    def __init__(self, model: str, precision: str = "fp32") -> None:
+    def __init__(
+        self,
+        model: str,
+        precision: str = "fp32",
+        max_pieces: int | None = None,
+        changed: Mapping[str, Vectors] | None = None,
+    ) -> None:
         # On a CPU, torch is slow in fp16.
         dtype = _TYPES["fp32" if precision == "fp16" and not has_gpu() else precision]
         self.model = load_model(model, model_kwargs={"dtype": dtype})
+        if max_pieces:
+            self.model.max_seq_length = min(max_pieces, self.model.max_seq_length)
+        for name, value in (changed or {}).items():
+            weights = self.model.get_parameter(name).data
+            weights.copy_(weights.new_tensor(value))
+        self._query_prefix = query_prefix(model, self.model.prompts) or None
         self.dimension: int = self.model.get_embedding_dimension()
         self._batch_tokens = _GPU_BATCH_TOKENS if self.model.device.type == "cuda" else _CPU_BATCH_TOKENS
         self._running = Lock()  # Each call sets the tokenizer's padding, which another may be using.
 
     def encode(self, texts: Sequence[str]) -> Vectors:
+        return self._encode(texts, None)
+
+    def query(self, text: str) -> Query:
+        from symptomrank.encoders.word_pieces import is_readable
+
+        tokenizer, most = self.model.tokenizer, self.model.max_seq_length
+        with self._running:
+            cut = callable(tokenizer) and len(tokenizer(text, verbose=False)["input_ids"]) > most
+            readable = is_readable(getattr(tokenizer, "backend_tokenizer", tokenizer), text)
+        return Query(self._encode([text], self._query_prefix)[0], readable, most if cut else None)
+
+    def _encode(self, texts: Sequence[str], prompt: str | None) -> Vectors:
         vectors = np.empty((len(texts), self.dimension), np.float32)
         if not texts:
             return vectors
         with self._running:
             for rows in padded_batches(self._lengths(texts), self._batch_tokens):
                 batch = [texts[row] for row in rows]
-                vectors[rows] = self.model.encode(batch, batch_size=len(batch), show_progress_bar=False)
+                vectors[rows] = self.model.encode(
+                    batch, prompt=prompt, batch_size=len(batch), show_progress_bar=False
+                )
         norms = np.linalg.norm(vectors, axis=1, keepdims=True)
         if not np.isfinite(norms).all():
             raise InputError("The model overflows in this precision. Index into a new data folder, in fp32.")

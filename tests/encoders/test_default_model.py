@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 
 from symptomrank.encoders import MINILM, choose_encoder, load_encoder
+from symptomrank.encoders.default_model import default_model
 from symptomrank.encoders.network import PADDING
 from symptomrank.encoders.prepared import compiled_model
 from symptomrank.encoders.processor import runs_well
@@ -51,7 +52,7 @@ def test_a_vector_depends_on_neither_its_batch_nor_other_threads(precision, enco
 
 
 def test_padding_changes_no_vector(precision, texts):
-    model, ids = compiled_model(precision, None), WordPieces()(texts[:1])[0]
+    model, ids = compiled_model(default_model(), precision), WordPieces(default_model())(texts[:1])[0]
     bare, padded = (model([np.array([ids + [PADDING] * count], np.int32)])[0][0] for count in (0, 15))
     assert bare @ padded / np.linalg.norm(bare) / np.linalg.norm(padded) >= COSINES[precision][0]
 
