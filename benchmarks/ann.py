@@ -13,10 +13,11 @@ from pathlib import Path
 import numpy as np
 
 from symptomrank import Workspace
-from symptomrank.learning.heads import Head
 from symptomrank.limits import RANKING_DEPTH
-from symptomrank.ranking.first_stage import FirstStage
-from symptomrank.records import Hit
+from symptomrank.pipeline.candidates import Candidates
+from symptomrank.pipeline.request import Request
+from symptomrank.pipeline.retrieve import fed_back, retrieve
+from symptomrank.records import Head
 from symptomrank.store.embedded import client
 from symptomrank_indexer import optimize
 
@@ -24,16 +25,16 @@ MEAN_RECALL, WORST_RECALL = 0.995, 0.98
 SEARCH_DEPTH = 20
 
 
-def recall(found: list[Hit], exact: list[Hit]) -> float:
-    return len({hit.sentence.id for hit in found} & {hit.sentence.id for hit in exact}) / len(exact)
+def recall(found: Candidates, exact: Candidates) -> float:
+    return float(np.isin(exact.points, found.points).mean())
 
 
 def compare(workspace: Workspace, name: str, heads: list[Head], depth: int) -> list[float]:
     """Each search runs its whole first stage, feedback included, as a ranking does."""
     lists, seconds, size = {}, {}, workspace.status().sentences
     for exact in (True, False):
-        stage, started = FirstStage(workspace.folder, exact), time.perf_counter()
-        lists[exact] = stage.top(stage.fed_back(heads, size), depth)
+        corpus, started = workspace.parts.corpus, time.perf_counter()
+        lists[exact] = list(retrieve(corpus, fed_back(corpus, heads, size, exact), Request((), depth, exact)))
         seconds[exact] = (time.perf_counter() - started) / len(heads)
     recalls = list(map(recall, lists[False], lists[True]))
     print(
@@ -56,10 +57,14 @@ def main() -> None:
             started = time.perf_counter()
             optimize(workspace)
             print(f"optimize: {time.perf_counter() - started:.0f} s")
-        symptoms, fits = workspace.questionnaire.symptoms, workspace.ranker.fits
-        centroids, heads = fits.get("centroid", symptoms), fits.get("head", symptoms)
-        texts = workspace.folder.encoder.encode([symptom.description for symptom in symptoms])
-        FirstStage(workspace.folder, exact=True).nearest(texts[0], 1)  # maps the vectors into memory
+        symptoms, fits, snapshot = (
+            workspace.questionnaire.symptoms,
+            workspace.parts.fits,
+            workspace.parts.snapshot(),
+        )
+        centroids, heads = fits.centroids(symptoms, snapshot), fits.heads(symptoms, snapshot)
+        texts = workspace.parts.embedding.encoder.encode([symptom.description for symptom in symptoms])
+        workspace.search("warm", 1, exact=True)  # maps the vectors into memory
         print("\n| Query | Depth | Mean recall | Worst | Graph, ms a query | Exact, ms a query |")
         print("|---|---|---|---|---|---|")
         deep = [

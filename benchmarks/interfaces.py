@@ -23,6 +23,7 @@ from benchmarks.corpora import PRACTICE, written
 from benchmarks.processes import COMMAND
 from symptomrank import Workspace, evaluate, read_qrels, read_run
 from symptomrank.ledger.corpus import revise
+from symptomrank.ledger.embeddings import ModelCache
 from symptomrank.text import digest
 from tests.serving import announced_url, running
 from tests.standins.openai import KEY, OpenAIStandIn
@@ -37,11 +38,15 @@ class Engines:
 
     def __init__(self, workspace: Workspace) -> None:
         self.seconds, self._calls, self._counting = 0.0, 0, Lock()
-        folder, embeddings = workspace.folder, workspace.folder.embeddings
-        folder.embeddings = lambda model, sentences, compute, *rest: embeddings(
-            model, sentences, self._timed(compute), *rest
+        parts, rows = workspace.parts, ModelCache.rows
+        ModelCache.rows = lambda cache, model, sentences, compute, *rest: rows(
+            cache, model, sentences, self._timed(compute), *rest
         )
-        for owner, name in (folder.encoder, "encode"), (folder.store, "search"), (folder.store, "retrieve"):
+        for owner, name in (
+            (parts.embedding.encoder, "encode"),
+            (parts.store, "search"),
+            (parts.store, "retrieve"),
+        ):
             setattr(owner, name, self._timed(getattr(owner, name)))
 
     def _timed(self, call: Callable[..., object]) -> Callable[..., object]:
@@ -72,7 +77,7 @@ def seconds(work: Callable[[], object], before: Callable[[], object], repeats: i
 
 
 def report(workspace: Workspace, client: httpx.Client, practice: Path, run: Path, slow: bool) -> None:
-    texts, qrels, data = cycle(written(practice)[::7]), practice / "test-qrels.csv", workspace.folder.path
+    texts, qrels, data = cycle(written(practice)[::7]), practice / "test-qrels.csv", workspace.settings.data
 
     def get(path: str, **parameters: str) -> None:
         client.get(path, params=parameters).raise_for_status()
@@ -81,10 +86,10 @@ def report(workspace: Workspace, client: httpx.Client, practice: Path, run: Path
         subprocess.run([*COMMAND, *map(str, arguments)], check=True, capture_output=True)
 
     def retire() -> None:
-        with workspace.folder.db.write() as connection:
+        with workspace.parts.db.write() as connection:
             revise(connection)
             connection.execute(
-                "DELETE FROM embeddings WHERE model != ?", (digest(str(workspace.folder.spec)),)
+                "DELETE FROM embeddings WHERE model != ?", (digest(str(workspace.parts.embedding.spec)),)
             )
 
     def ranking(method: str) -> list[Callable[[], object]]:

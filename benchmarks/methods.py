@@ -15,7 +15,7 @@ from symptomrank.errors import SymptomRankError
 from symptomrank.evaluation import evaluate
 from symptomrank.formats.qrels import read_qrels
 from symptomrank.formats.runs import Run
-from symptomrank.ranking.methods import METHODS
+from symptomrank.methods import METHODS
 from symptomrank_indexer import index
 
 MEASURES = "AP", "Rprec", "P@10", "nDCG@1000"
@@ -58,7 +58,7 @@ def report(workspace: Workspace, practice: Path, methods: Sequence[str]) -> Iter
     yield "On the practice collection, whose judgments are model-labelled. Seconds are for all the symptoms.\n"
     yield heading("Method", *MEASURES, "Seconds")
     yield step("index", lambda: index(workspace, practice / "test", preprocess="config2" in methods))
-    if not workspace.folder.training().judgments:
+    if not workspace.parts.snapshot().training.judgments:
         yield scored("learned, no judgments", "learned")
     yield step("learn", lambda: workspace.learn(practice / "train-qrels.csv", practice / "train"))
     for method in methods:

@@ -22,7 +22,7 @@ import numpy as np
 import psutil
 
 from benchmarks.processes import COMMAND
-from symptomrank.folder import BACKGROUND_SIZE
+from symptomrank.corpus.reader import BACKGROUND_SIZE
 from symptomrank.formats.runs import parse_run
 from symptomrank.ledger.corpus import Corpus, count_sentences
 from symptomrank.ledger.database import Database

@@ -103,7 +103,7 @@ def timed(data: Path, *arguments: object) -> float:
 
 def cold_rankings(data: Path) -> None:
     show("rank, all symptoms, as the folder was found", f"{timed(data, 'rank'):.2f} s")
-    with Workspace(data=data) as workspace, workspace.folder.db.write() as connection:
+    with Workspace(data=data) as workspace, workspace.parts.db.write() as connection:
         connection.execute("DELETE FROM rankings")
     show("rank, all symptoms, with no cached ranking", f"{timed(data, 'rank'):.2f} s")
 

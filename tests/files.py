@@ -2,7 +2,7 @@
 
 from html import escape
 
-from symptomrank.folder import sentence_of
+from symptomrank.corpus.payloads import sentence_of
 
 
 def trec(path, texts, **context):
@@ -20,7 +20,7 @@ def trec(path, texts, **context):
 
 def held(workspace):
     """`{id: text}` of all that is in Qdrant, once the ledger is found to agree with it."""
-    folder = workspace.folder
+    folder = workspace.parts
     points = [point for (point,) in folder.db.rows("SELECT DISTINCT point FROM occurrences")]
     sentences = [sentence_of(point.payload) for point in folder.store.retrieve("sentences", points)]
     assert len(points) == len(sentences) == folder.store.count("sentences") == workspace.status().sentences

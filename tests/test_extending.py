@@ -16,11 +16,10 @@ def read(source, origin):
 RERANKER = """
 import numpy as np
 
-class Shortest:
-    def __init__(self, folder): ...
-    def lacks(self): ...
-    def provenance(self): return {}
-    def score(self, symptom, candidates): return np.array([-len(hit.sentence.text) for hit in candidates])
+from symptomrank.pipeline.reranker import Reranker
+
+class Shortest(Reranker):
+    def score(self, symptom, sentences, snapshot): return np.array([-len(each.text) for each in sentences])
 """
 
 
@@ -34,9 +33,11 @@ def test_one_file_and_one_line_add_a_format_and_a_method(cli, tmp_path):
     library = shutil.copytree(Path(symptomrank.__file__).parent, tmp_path / "copy" / "symptomrank")
     (library / "formats/chat.py").write_text(FORMAT)
     add_line(library / "formats/corpus.py", '".trec": "trec",', '".chat": "chat",')
-    (library / "rerankers/shortest.py").write_text(RERANKER)
+    (library / "methods/rerankers/shortest.py").write_text(RERANKER)
     add_line(
-        library / "ranking/methods.py", "METHODS = (", 'Method("short", "centroid", "", "shortest.Shortest"),'
+        library / "methods/__init__.py",
+        "METHODS = (",
+        'Method("short", centroid() >> by("shortest.Shortest"), ""),',
     )
 
     (tmp_path / "corpus").mkdir()

@@ -13,8 +13,8 @@ from symptomrank import Workspace
 from symptomrank.encoders.sentence_transformer import load_model
 from symptomrank.formats.corpus import read_sentences
 from symptomrank.formats.rankings import format_rankings
+from symptomrank.methods import METHODS
 from symptomrank.questionnaires import load_questionnaire
-from symptomrank.ranking.methods import METHODS
 from symptomrank_cli.main import app
 from symptomrank_cli.serving import SAMPLE
 from symptomrank_indexer import index
@@ -117,7 +117,7 @@ def ids(hits):
 
 @pytest.mark.parametrize(("method", "form"), [("config1", str), ("config2", preprocessed)])
 def test_the_first_stage_is_the_cosine_to_the_centroid(paper, corpus, method, form):
-    encode = paper.folder.encoder.encode
+    encode = paper.parts.embedding.encoder.encode
     texts = {id: form(text) for id, text in corpus.items() if form(text)}
     vectors = encode(list(texts.values()))
     judged, unjudged = [corpus[id] for id in RELEVANT], paper.questionnaire.find(SADNESS).examples
@@ -169,17 +169,20 @@ def server(environment, corpus, tmp_path_factory):
     with prepared(folder, few, questionnaire=str(folder / "sleep.yaml")) as workspace:
         workspace.fine_tune()
         with serving(workspace) as url:
-            yield workspace.folder, url
+            yield workspace, url
 
 
 @pytest.mark.parametrize("method", [method.name for method in METHODS])
 def test_the_command_and_rest_give_one_list(server, method):
-    folder, url = server
+    workspace, url = server
     reply = httpx.get(f"{url}/symptoms/{SLEEP}/ranking?method={method}&format=trec", timeout=600)
-    with folder.db.write() as connection:  # or the command would only read what the server left
+    with workspace.parts.db.write() as connection:  # or the command would only read what the server left
         connection.execute("DELETE FROM rankings")
     command = ["rank", "--method", method, "--symptom", str(SLEEP)]
-    env = {"SYMPTOMRANK_DATA": str(folder.path), "SYMPTOMRANK_QUESTIONNAIRE": folder.settings.questionnaire}
+    env = {
+        "SYMPTOMRANK_DATA": str(workspace.settings.data),
+        "SYMPTOMRANK_QUESTIONNAIRE": workspace.settings.questionnaire,
+    }
     done = CliRunner().invoke(app, command, env=env, catch_exceptions=False)
     assert reply.status_code == 200 and reply.text.count("\n") > 50
     assert done.stdout == reply.text

@@ -8,18 +8,42 @@ if TYPE_CHECKING:
     from symptomrank.evaluation import evaluate, fuse
     from symptomrank.formats.qrels import read_qrels
     from symptomrank.formats.runs import Run, read_run
+    from symptomrank.methods import method
+    from symptomrank.pipeline.rerank import rerank
+    from symptomrank.pipeline.retrieve import centroid, heads
+    from symptomrank.records import Qrel, Sentence
     from symptomrank.workspace import Workspace
 
-__all__ = ["Run", "SymptomRankError", "Workspace", "evaluate", "fuse", "read_qrels", "read_run"]
+__all__ = [
+    "Qrel",
+    "Run",
+    "Sentence",
+    "SymptomRankError",
+    "Workspace",
+    "centroid",
+    "evaluate",
+    "fuse",
+    "heads",
+    "method",
+    "read_qrels",
+    "read_run",
+    "rerank",
+]
 
 _HOMES = {
+    "Qrel": "records",
     "Run": "formats.runs",
+    "Sentence": "records",
     "SymptomRankError": "errors",
     "Workspace": "workspace",
+    "centroid": "pipeline.retrieve",
     "evaluate": "evaluation",
     "fuse": "evaluation",
+    "heads": "pipeline.retrieve",
+    "method": "methods",
     "read_qrels": "formats.qrels",
     "read_run": "formats.runs",
+    "rerank": "pipeline.rerank",
 }
 
 

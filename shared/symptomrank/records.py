@@ -1,7 +1,8 @@
 """The plain records that flow from a file to a ranking."""
 
-from collections.abc import Callable, Mapping, Set
+from collections.abc import Callable, Mapping, Sequence, Set
 from dataclasses import dataclass
+from functools import cached_property
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 if TYPE_CHECKING:
@@ -57,6 +58,8 @@ class Judgment(NamedTuple):
     symptom: int
     sentence: Sentence
     relevant: bool
+    disputed: bool = False
+    """Whether it is relevant by a majority, and not unanimously."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -67,6 +70,35 @@ class Symptom:
     description: str
     examples: tuple[str, ...]
     near_misses: tuple[str, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Training:
+    """The judgments as the last Learn resolved them."""
+
+    judgments: tuple[Judgment, ...] = ()
+    digest: str = ""
+    """Of the content alone, and empty when there are no judgments."""
+    sources: tuple[str, ...] = ()
+
+    @cached_property
+    def pairs(self) -> frozenset[tuple[int, str]]:
+        return frozenset((each.symptom, each.sentence.id) for each in self.judgments)
+
+    def examples(self, symptom: Symptom) -> list[Sentence]:
+        """The symptom's judged-relevant sentences, or the questionnaire's while there are none."""
+        judged = [each.sentence for each in self.judgments if each.relevant and each.symptom == symptom.id]
+        return judged or [Sentence("", text) for text in symptom.examples]
+
+
+class Head(NamedTuple):
+    """A sentence scores `vector @ its vector + bias`, plus `prior` if it is in the first person."""
+
+    vector: Vectors
+    bias: float = 0.0
+    prior: float = 0.0
+    feedback: float = 0.0
+    """How far the vector is to move toward its own top sentences."""
 
 
 class Hit(NamedTuple):
@@ -82,7 +114,8 @@ class Ranking:
 
     symptom: Symptom
     method: str
-    hits: tuple[Hit, ...]
+    hits: Sequence[Hit]
+    """A very long list fetches its text as it is read."""
     complete: bool
     coverage: float
     """The share of the corpus that is embedded: an estimate until `complete`."""

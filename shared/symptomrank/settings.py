@@ -7,6 +7,7 @@ from pydantic import Field, SecretStr, ValidationError, field_validator
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from symptomrank.errors import InputError
+from symptomrank.paths import expanded
 
 Precision = Literal["fp32", "bf16", "int8", "fp16"]
 
@@ -46,7 +47,10 @@ class Settings(BaseSettings):
     @field_validator("data", "model_folder")
     @classmethod
     def _absolute(cls, path: Path | None) -> Path | None:
-        return path and path.expanduser().absolute()
+        return path and expanded(path).absolute()
+
+    def changed(self, **values: Any) -> "Settings":
+        return self.read(**dict(self) | values) if values else self
 
     @classmethod
     def read(cls, **flags: Any) -> "Settings":

@@ -69,7 +69,7 @@ def test_the_next_ranking_follows_an_index_and_a_forget(client_of, workspace, tm
 def test_an_unfinished_index_is_marked_and_gives_a_run_only_when_asked(client_of, workspace):
     client = client_of(workspace)
     assert client.get("/symptoms/16/ranking").json()["complete"] is True
-    with workspace.folder.db.write() as connection:
+    with workspace.parts.db.write() as connection:
         Corpus.read(connection)._replace(complete=False, coverage=0.25).publish(connection)
     document = client.get("/symptoms/16/ranking").json()
     assert (document["complete"], document["coverage"]) == (False, 0.25)
@@ -85,7 +85,7 @@ def test_an_empty_index_says_what_to_run(client_of, empty):
         assert answer.status_code == 409
         assert "symptomrank index" in answer.json()["detail"]
     assert [client.get(path).status_code for path in ("/readyz", "/metrics", "/status")] == [200] * 3
-    assert not empty.folder.path.exists()
+    assert not empty.settings.data.exists()
 
 
 def test_methods_say_what_they_lack(api):
@@ -101,7 +101,10 @@ def test_methods_say_what_they_lack(api):
         ("GET /symptoms/22/ranking", 404, "No such symptom"),
         ("GET /symptoms/1/ranking?method=best", 404, "config1"),
         ("GET /symptoms/1/ranking?method=config2", 409, "--preprocess"),
-        ("GET /symptoms/1/ranking?limit=1001", 422, "limit"),
+        ("GET /symptoms/1/ranking?limit=10001", 422, "limit"),
+        ("GET /symptoms/1/ranking?metod=config1", 422, "'metod'. This route takes method, limit"),
+        ("GET /symptoms?limit=3", 422, "takes none"),
+        ("GET /comparison?system=learned&rules=unanimity", 422, "'rules'"),
         ("GET /symptoms/1/ranking?offset=-1", 422, "offset"),
         ("GET /symptoms/1/ranking?format=xml", 422, "'trec'"),
         ("GET /search", 422, "q: "),

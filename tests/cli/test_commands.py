@@ -14,15 +14,15 @@ from tests.files import held, ids, trec
 
 
 def test_index_takes_the_good_files_and_fails_for_the_bad(cli, cases, empty):
-    result = cli("index", cases / "cut-short.trec", cases / "dirty.trec", data=empty.folder.path)
+    result = cli("index", cases / "cut-short.trec", cases / "dirty.trec", data=empty.settings.data)
     assert (result.returncode, result.stdout) == (1, "")
     assert "cut-short.trec, line 5" in result.stderr and "1 empty sentence" in result.stderr
     assert "Traceback" not in result.stderr
     expected = json.loads((cases / "dirty.expected.json").read_text())
     assert {id: each["text"] for id, each in expected.items()}.items() <= held(empty).items()
-    status = json.loads(cli("status", "--json", data=empty.folder.path).stdout)
+    status = json.loads(cli("status", "--json", data=empty.settings.data).stdout)
     assert (status["sentences"], status["failed_files"]) == (len(held(empty)), 1)
-    assert "cut-short.trec" in cli("status", data=empty.folder.path).stdout
+    assert "cut-short.trec" in cli("status", data=empty.settings.data).stdout
 
 
 def test_rank_writes_the_librarys_list_in_each_form(cli, workspace, tmp_path):
@@ -115,7 +115,9 @@ def test_a_file_dropped_under_a_schedule_shows_up_in_the_ranking(empty, tmp_path
         "--schedule",
         "* * * * * *",
     ]
-    with subprocess.Popen(command, env=os.environ | {"SYMPTOMRANK_DATA": str(empty.folder.path)}) as indexer:
+    with subprocess.Popen(
+        command, env=os.environ | {"SYMPTOMRANK_DATA": str(empty.settings.data)}
+    ) as indexer:
         try:
             wait_for("a_0_0")
             trec(tmp_path / "inbox" / "b.trec", {"b_0_0": "I wake at four."})

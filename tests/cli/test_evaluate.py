@@ -44,13 +44,13 @@ def test_a_run_scored_on_its_own_training_judgments_is_called_out(cli, workspace
     seen.write_text("16 0 w01_0_1 1\n16 0 w01_0_0 0\n")
     unseen.write_text("16 0 w03_3_0 1\n")
     workspace.learn(seen)
-    cli("rank", "--method", "config1", "--symptom", "16", "--out", run, data=workspace.folder.path)
+    cli("rank", "--method", "config1", "--symptom", "16", "--out", run, data=workspace.settings.data)
     assert "trained on 2 of these 2 judgments" in cli("evaluate", seen, run).stderr
     assert cli("evaluate", unseen, run).stderr == ""
 
     provenance = tmp_path / "sleep.run.provenance.json"
     assert json.loads(provenance.read_text())["judgments"]["sources"] == ["seen.txt"]
-    assert workspace.folder.sentences(["w01_0_1"])[0].text not in provenance.read_text()
+    assert workspace.sentences(["w01_0_1"])[0].text not in provenance.read_text()
     provenance.write_text("[]")
     assert "sleep.run.provenance.json can't be read" in cli("evaluate", seen, run).stderr
 
@@ -72,7 +72,7 @@ def test_misses_have_their_text_where_a_folder_holds_it(cli, workspace, tmp_path
     bare = json.loads(cli(*command, "--json", data=tmp_path / "none").stdout)["r"]["misses"]
     assert [(miss["kind"], miss["id"]) for miss in bare] == [("missed", "w01_0_1"), ("wrong", "w01_0_0")]
     assert not (tmp_path / "none").exists()
-    assert workspace.folder.sentences(["w01_0_1"])[0].text in cli(*command).stdout
+    assert workspace.sentences(["w01_0_1"])[0].text in cli(*command).stdout
 
 
 def test_a_tag_or_a_file_name_never_reaches_the_terminal_raw(cli, cases, tmp_path):

@@ -31,16 +31,16 @@ def test_a_forgotten_writer_is_in_no_file_and_never_comes_back(workspace, tmp_pa
     (tmp_path / "qrels").write_text("16 0 gone_0_1 1\n")
     workspace.learn(tmp_path / "qrels")
     assert "gone_0_1" in ids(workspace.rank(16))
-    assert len(files_with(workspace.folder.path, MARKERS)) >= 2  # the ledger and Qdrant
+    assert len(files_with(workspace.settings.data, MARKERS)) >= 2  # the ledger and Qdrant
 
     assert forget(workspace, "gone") == (5, 1)
-    assert files_with(workspace.folder.path, [*MARKERS, "gone_0_1"]) == []
+    assert files_with(workspace.settings.data, [*MARKERS, "gone_0_1"]) == []
     assert [ids(workspace.rank(16, method)) for method in ("learned", "config1")] == before
     assert not set(ids(workspace.rank(16, "config2"))) & set(THEIRS)
 
     report = index(workspace, trec(file, THEIRS))
     assert (report.added, report.forgotten, report.errors) == (0, 6, {})
-    assert files_with(workspace.folder.path, MARKERS) == []
+    assert files_with(workspace.settings.data, MARKERS) == []
 
 
 def test_an_erasure_that_was_cut_short_is_honoured_at_once_and_finished_next(
@@ -62,7 +62,7 @@ def test_an_erasure_that_was_cut_short_is_honoured_at_once_and_finished_next(
     assert workspace.status().unerased == 1
     index(workspace, SAMPLE)
     assert workspace.status().unerased == 0
-    assert files_with(workspace.folder.path, MARKERS) == []
+    assert files_with(workspace.settings.data, MARKERS) == []
 
 
 def test_forget_need_not_wait_for_a_long_run_to_end(empty, tmp_path, monkeypatch):
@@ -85,7 +85,7 @@ def test_forget_need_not_wait_for_a_long_run_to_end(empty, tmp_path, monkeypatch
         forgotten.set()
         run.result()
     assert held(empty) == others
-    assert files_with(empty.folder.path, MARKERS) == []
+    assert files_with(empty.settings.data, MARKERS) == []
 
 
 def test_a_ranking_under_way_does_not_return_a_writer_who_is_forgotten_meanwhile(workspace):

@@ -17,4 +17,4 @@ def test_preprocess_fills_from_stored_text_and_is_remembered(empty, tmp_path):
     index(empty, trec(file, {"a_0_0": "She is awake.", "a_0_1": "We sleep badly.", "a_0_2": "My bus."}))
     assert ids(empty.rank(16, "config2")) == ["a_0_1", "a_0_2"]
     index(empty, trec(file, {"a_0_2": "My bus."}))
-    assert empty.folder.store.count("preprocessed") == 1
+    assert empty.parts.store.count("preprocessed") == 1

@@ -22,7 +22,7 @@ def corpus(tmp_path):
 @pytest.fixture
 def embedded(empty, monkeypatch):
     """Every text that reaches the encoder."""
-    texts, encoder = [], empty.folder.encoder
+    texts, encoder = [], empty.parts.embedding.encoder
     encode = encoder.encode
     monkeypatch.setattr(encoder, "encode", lambda batch: texts.extend(batch) or encode(batch))
     return texts
@@ -66,7 +66,7 @@ def test_a_change_that_keeps_size_and_time_is_seen(empty, corpus):
 def test_new_neighbours_replace_the_old(empty, corpus):
     index(empty, trec(corpus / "a.trec", {"a_0_0": SLEEP}, pre=BUS))
     index(empty, trec(corpus / "a.trec", {"a_0_0": SLEEP}, pre=FOOD))
-    assert empty.folder.sentences(["a_0_0"])[0].pre == FOOD
+    assert empty.sentences(["a_0_0"])[0].pre == FOOD
 
 
 def test_a_sentence_goes_with_its_last_occurrence(empty, corpus):
@@ -173,9 +173,9 @@ def test_any_history_of_edits_ends_in_what_the_files_hold(empty, corpus, seed, m
 
 
 def test_a_folder_refuses_another_encoder(workspace, corpus):
-    other = "fp32" if workspace.folder.spec.precision != "fp32" else "int8"
+    other = "fp32" if workspace.parts.embedding.spec.precision != "fp32" else "int8"
     with (
-        Workspace(data=workspace.folder.path, precision=other) as mixed,
+        Workspace(data=workspace.settings.data, precision=other) as mixed,
         pytest.raises(InputError, match="mixed"),
     ):
         index(mixed, trec(corpus / "a.trec", {"a_0_0": SLEEP}))
@@ -218,7 +218,7 @@ def test_a_removal_that_was_cut_short_reaches_the_ranking_at_the_next_run(empty,
         raise KeyboardInterrupt
 
     with monkeypatch.context() as patched, pytest.raises(KeyboardInterrupt):
-        patched.setattr(empty.folder.store, "delete", stop)
+        patched.setattr(empty.parts.store, "delete", stop)
         index(empty, trec(corpus / "a.trec", {"a_0_1": FOOD}))
     assert not empty.rank(16, "config1").complete
     index(empty, corpus)
@@ -231,7 +231,7 @@ def test_a_dropped_file_leaves_no_neighbour_behind(empty, corpus):
     index(empty, corpus)
     index(empty, trec(corpus / "b.trec", {}))
     index(empty, corpus)
-    assert empty.folder.sentences(["a_0_0"])[0].pre == BUS
+    assert empty.sentences(["a_0_0"])[0].pre == BUS
 
 
 def test_a_file_that_vanishes_while_it_is_read_leaves_the_index_finished(empty, corpus, monkeypatch):

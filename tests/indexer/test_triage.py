@@ -50,7 +50,7 @@ def test_the_first_pass_holds_the_hits_and_the_final_heads_and_the_rest_follow(e
     texts += rng.sample(comments(practice, "train"), 3000 - len(texts))
     write_trec(rng.sample(texts, 3000), corpus, per_file=250)
     index_until(empty, corpus, REST)
-    early, status, sample = empty.rank_all(), empty.status(), empty.folder.background().digest
+    early, status, sample = empty.rank_all(), empty.status(), empty.parts.corpus.background().digest
     assert status.sentences < 750
     assert not any(ranking.complete for ranking in early)
     assert early[0].coverage == status.coverage == pytest.approx(status.sentences / 3000, abs=0.001)
@@ -58,7 +58,7 @@ def test_the_first_pass_holds_the_hits_and_the_final_heads_and_the_rest_follow(e
     assert index(empty, corpus).added == 3000 - status.sentences
     final = empty.rank_all()
     assert final[0].complete
-    assert empty.folder.background().digest == sample
+    assert empty.parts.corpus.background().digest == sample
     found = [id in ids(before) for before, after in zip(early, final, strict=True) for id in ids(after)[:3]]
     assert np.mean(found) > 0.85  # a blind choice of as many would hold a quarter
 
@@ -68,9 +68,11 @@ def test_a_stop_among_the_likely_hits_loses_nothing_and_ends_as_a_plain_index(em
         index(plain, SAMPLE, triage=False)
         sentences, rankings = held(plain), [each.hits for each in plain.rank_all()]
     index_until(empty, SAMPLE, FIRST, calls=1)
-    kept, embedded, encode = held(empty), [], empty.folder.encoder.encode
+    kept, embedded, encode = held(empty), [], empty.parts.embedding.encoder.encode
     assert 0 < len(kept) < len(sentences)
-    monkeypatch.setattr(empty.folder.encoder, "encode", lambda texts: embedded.extend(texts) or encode(texts))
+    monkeypatch.setattr(
+        empty.parts.embedding.encoder, "encode", lambda texts: embedded.extend(texts) or encode(texts)
+    )
     index(empty, SAMPLE, triage=True)
     assert set(embedded) & set(sentences.values()) == set(sentences.values()) - set(kept.values())
     assert held(empty) == sentences
@@ -84,7 +86,7 @@ def test_picking_changes_nothing_about_clashes_bad_files_and_forgotten_writers(e
     (corpus / "e.trec").write_bytes((cases / "cut-short.trec").read_bytes())
 
     def outcome(workspace, triage):
-        workspace.folder.path.mkdir()
+        workspace.settings.data.mkdir()
         forget(workspace, "d")
         report = index(workspace, corpus, triage=triage)
         return held(workspace), report.errors, report.empty, report.forgotten, report.added

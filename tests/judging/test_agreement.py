@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 from sklearn.metrics import cohen_kappa_score
 
 from symptomrank.judging.agreement import measure, resolve
-from symptomrank.judging.verdicts import Verdict
+from symptomrank.ledger.verdicts import Verdict
 
 
 def verdicts(*labels):

@@ -7,7 +7,6 @@ import pytest
 
 from symptomrank import Workspace
 from symptomrank.errors import NotReadyError, UnavailableError
-from symptomrank.learning import tuned_model
 from symptomrank_indexer import forget, index
 
 ITEMS = [
@@ -45,6 +44,14 @@ def opened(root, **settings):
     # The short name is the same small model, run as any second encoder is.
     settings = {"ensemble_model": "all-MiniLM-L6-v2"} | settings
     return Workspace(data=root / "data", questionnaire=str(root / "two.json"), **settings)
+
+
+def model_of(workspace):
+    return workspace.parts.snapshot().tuned()
+
+
+def save(workspace, model):
+    workspace.parts.tuned_models.save("two", model, workspace.parts.corpus.forgotten)
 
 
 def ids(ranking):
@@ -89,11 +96,12 @@ def test_fine_tuning_reports_its_progress_to_the_end(trained):
 
 
 def test_the_seed_decides_the_model(root, tuned):
-    first = tuned_model.load(tuned.folder)
+    first = model_of(tuned)
+    weights = first.weights()
     tuned.fine_tune()
-    again = tuned_model.load(tuned.folder)
+    again = model_of(tuned)
     assert again.origin == first.origin
-    assert all(np.array_equal(again.weights[name], value) for name, value in first.weights.items())
+    assert all(np.array_equal(value, weights[name]) for name, value in again.weights().items())
 
     before = tuned.rank(1, "tuned")
     with opened(root, seed=1) as other:
@@ -104,48 +112,47 @@ def test_the_seed_decides_the_model(root, tuned):
 
 
 def test_a_model_remembers_the_judgments_that_were_withdrawn(tuned):
-    digest = tuned.folder.training().digest
-    with tuned.folder.db.write() as connection:
+    digest = tuned.parts.snapshot().training.digest
+    with tuned.parts.db.write() as connection:
         connection.execute("DELETE FROM judgments")
     tuned.refit()
-    assert tuned_model.read_origin(tuned.folder).judgments == digest
-    assert tuned_model.trained_pairs(tuned.folder) == {
-        (symptom, id) for id, (_, symptom, _) in JUDGED.items()
-    }
+    assert model_of(tuned).origin.judgments == digest
+    assert tuned.rank(1, "tuned").trained_on == {(symptom, id) for id, (_, symptom, _) in JUDGED.items()}
     with pytest.raises(NotReadyError, match="judged relevant"):
         tuned.fine_tune()
 
 
 @pytest.mark.parametrize("writer", ["cat", "bob"], ids=["judged", "among the negatives"])
 def test_forgetting_a_writer_whom_the_model_saw_deletes_it_for_good(tuned, writer):
-    model = tuned_model.load(tuned.folder)
+    weights = model_of(tuned).weights()
+    model = replace(model_of(tuned), weights=lambda: weights)
     forget(tuned, writer)
     with pytest.raises(NotReadyError, match="forgotten while"):
-        tuned_model.save(tuned.folder, model)
+        save(tuned, model)
     with pytest.raises(NotReadyError, match="--fine-tune"):
         tuned.rank(1, "ensemble")
-    assert [file.name for file in tuned.folder.path.glob("tuned/two*")] == []
+    assert [file.name for file in tuned.settings.data.glob("tuned/two*")] == []
 
 
 def test_a_model_outlives_other_writers_but_a_half_written_one_does_not(tuned):
-    assert not tuned_model.drop_if_trained_on(tuned.folder.path, "ca")
-    half = tuned.folder.path / "tuned" / "two.partial"
+    assert not tuned.parts.tuned_models.drop_if_trained_on("ca")
+    half = tuned.settings.data / "tuned" / "two.partial"
     half.write_bytes(b"PK")
-    assert tuned_model.drop_if_trained_on(tuned.folder.path, "ca")
+    assert tuned.parts.tuned_models.drop_if_trained_on("ca")
     assert not half.exists()
-    assert tuned_model.read_origin(tuned.folder).seed == 0
+    assert model_of(tuned).origin.seed == 0
 
 
 def test_a_failed_save_leaves_the_last_model(tuned):
-    model = tuned_model.load(tuned.folder)
-    (tuned.folder.path / "tuned" / "two.partial").mkdir()
+    model = model_of(tuned)
+    (tuned.settings.data / "tuned" / "two.partial").mkdir()
     with pytest.raises(UnavailableError, match="Can't write"):
-        tuned_model.save(tuned.folder, replace(model, origin=replace(model.origin, id="new")))
-    assert tuned_model.read_origin(tuned.folder) == model.origin
+        save(tuned, replace(model, origin=replace(model.origin, id="new")))
+    assert model_of(tuned).origin == model.origin
 
 
 def test_a_damaged_model_is_named_as_what_the_method_lacks(tuned):
-    file = tuned.folder.path / "tuned" / "two.npz"
+    file = tuned.settings.data / "tuned" / "two.npz"
     file.write_bytes(file.read_bytes()[:1000])
     assert "damaged" in {method.name: method.lacks for method in tuned.methods()}["tuned"]
 

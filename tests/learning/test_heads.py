@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 
 from symptomrank import Workspace
+from symptomrank.language.first_person import is_first_person
 from symptomrank.learning import heads
 from symptomrank.records import Judgment, Sentence
-from symptomrank.text import is_first_person
 
 SLEEPLESS = [
     "I lie awake until four most nights.",
@@ -26,21 +26,23 @@ def sentences(texts):
 
 
 @pytest.fixture(scope="module")
-def folder(tmp_path_factory):
+def parts(tmp_path_factory):
     with Workspace(data=tmp_path_factory.mktemp("heads")) as workspace:
-        yield workspace.folder
+        yield workspace.parts
 
 
 @pytest.fixture
-def sleep(folder):
-    return folder.questionnaire.find(16)
+def sleep(parts):
+    return parts.questionnaire.find(16)
 
 
 @pytest.fixture
-def scores(folder):
+def scores(parts):
     def of(texts, symptom, judgments=(), corpus=()):
-        design = heads.design([symptom], judgments, sentences(corpus), None, folder.embed)
-        return heads.logits([heads.fit_head(design, symptom)], folder.embed(sentences(texts)), texts)[:, 0]
+        design = heads.design([symptom], judgments, sentences(corpus), None, parts.embedding.embed)
+        return heads.logits(
+            [heads.fit_head(design, symptom)], parts.embedding.embed(sentences(texts)), texts
+        )[:, 0]
 
     return of
 
@@ -71,9 +73,9 @@ def test_rejecting_a_sentence_that_was_already_a_negative_still_sinks_it(scores,
     assert scores(corpus, sleep, [verdict], corpus)[0] < scores(corpus, sleep, (), corpus)[0] - 1
 
 
-def test_a_judgment_overrules_an_example_with_the_same_text(folder, sleep):
+def test_a_judgment_overrules_an_example_with_the_same_text(parts, sleep):
     verdict = Judgment(sleep.id, Sentence("w_1_0", sleep.examples[0], "w"), False)
-    design = heads.design([sleep], [verdict], [], None, folder.embed)
+    design = heads.design([sleep], [verdict], [], None, parts.embedding.embed)
     labels, _ = heads.targets(design, sleep)
     assert {each.text for each, label in zip(design.sentences, labels, strict=True) if label} == set(
         sleep.examples[1:]
@@ -88,11 +90,11 @@ def test_a_head_needs_neither_a_negative_nor_a_judged_positive(scores, sleep, re
     assert near > far
 
 
-def test_examples_and_feedback_fade_as_judgments_grow(folder, sleep):
+def test_examples_and_feedback_fade_as_judgments_grow(parts, sleep):
     def share(count):
         judged = sentences(f"I slept {hours} hours." for hours in range(count))
         design = heads.design(
-            [sleep], [Judgment(sleep.id, each, True) for each in judged], [], None, folder.embed
+            [sleep], [Judgment(sleep.id, each, True) for each in judged], [], None, parts.embedding.embed
         )
         return heads.targets(design, sleep)[1][count], heads.fit_head(design, sleep).feedback
 

@@ -119,11 +119,11 @@ def test_any_sentence_survives_json(load, text, escaped):
 def test_another_questionnaire_ranks_the_same_index(workspace, tmp_path):
     (tmp_path / "own.yaml").write_text(OWN)
     before = workspace.rank(1)
-    with Workspace(data=workspace.folder.path, questionnaire=str(tmp_path / "own.yaml")) as other:
+    with Workspace(data=workspace.settings.data, questionnaire=str(tmp_path / "own.yaml")) as other:
         ranking = other.rank("baking", "config1")
         assert "sourdough" in ranking.hits[0].sentence.text
         assert ranking.provenance["corpus"] == before.provenance["corpus"]
         assert other.rank(1).hits != before.hits
-    with Workspace(data=workspace.folder.path, questionnaire="adhd") as other:
+    with Workspace(data=workspace.settings.data, questionnaire="adhd") as other:
         assert "jittery" in other.rank("restlessness").hits[0].sentence.text
     assert workspace.rank(1).hits == before.hits

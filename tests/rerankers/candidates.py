@@ -1,9 +1,12 @@
-"""A symptom and first-stage hits, for calling a re-ranker with no index."""
+"""A symptom and candidates, for calling a re-ranker with no index."""
 
-from symptomrank.records import Hit, Sentence, Symptom
+from types import SimpleNamespace
+
+from symptomrank.records import Sentence, Symptom, Training
 
 SLEEP = Symptom(16, "sleep", "Sleep", "How the writer sleeps.", ("I can't sleep", "I sleep all day"), ())
+UNTRAINED = SimpleNamespace(training=Training())
 
 
-def hits(*texts):
-    return [Hit(rank, -rank, Sentence(f"w_0_{rank}", text, "w"), rank) for rank, text in enumerate(texts, 1)]
+def sentences(*texts):
+    return [Sentence(f"w_0_{rank}", text, "w") for rank, text in enumerate(texts, 1)]

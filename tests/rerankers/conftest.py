@@ -1,7 +1,8 @@
+from contextlib import ExitStack
+
 import pytest
 
-from symptomrank.folder import Folder
-from symptomrank.settings import Settings
+from symptomrank import Workspace
 from tests.standins.openai import KEY, OpenAIStandIn
 
 
@@ -12,15 +13,13 @@ def openai():
 
 
 @pytest.fixture
-def folder(tmp_path, openai):
-    """Opens one data folder under the given settings. OpenAI's address is always the stand-in's."""
-    opened = []
+def make(tmp_path, openai):
+    """A re-ranker on one data folder, under the given settings. OpenAI's address is always the stand-in's."""
+    with ExitStack() as stack:
 
-    def open_folder(**settings):
-        defaults = {"data": tmp_path / "data", "openai_base_url": openai.url, "openai_api_key": KEY}
-        opened.append(Folder(Settings(**defaults | settings)))
-        return opened[-1]
+        def reranker(kind, **settings):
+            defaults = {"data": tmp_path / "data", "openai_base_url": openai.url, "openai_api_key": KEY}
+            workspace = stack.enter_context(Workspace(**defaults | settings))
+            return workspace.parts.reranker(f"{kind.__module__}.{kind.__name__}")
 
-    yield open_folder
-    for each in opened:
-        each.close()
+        yield reranker

@@ -1,4 +1,4 @@
-from symptomrank.rerankers.bm25 import mean_bm25
+from symptomrank.methods.rerankers.bm25 import mean_bm25
 
 
 def test_a_word_that_most_candidates_have_still_counts_for_them():

@@ -2,7 +2,7 @@ from types import SimpleNamespace
 
 import numpy as np
 
-from symptomrank.rerankers.ensemble import EnsembleReranker
+from symptomrank.methods.rerankers.ensemble import EnsembleReranker
 
 
 def test_the_second_encoder_reorders_only_the_best_of_tuned_and_the_rest_keep_their_order():

@@ -56,7 +56,9 @@ def test_a_mixed_batch_of_queries_matches_brute_force(store, exact):
         for head in unit_vectors(9, seed=5) * 20
         for limit, side in ((5, None), (1016, True), (150, False))
     ]
-    for (head, limit, side), matches in zip(queries, store.search("sentences", queries, exact), strict=True):
+    for (head, limit, side, *_), matches in zip(
+        queries, store.search("sentences", queries, exact), strict=True
+    ):
         scores = {id: vectors[id] @ head for id in range(1200) if side in (None, id % 3 == 0)}
         found = [match.score for match in matches]
         assert len({match.id for match in matches}) == len(matches)

@@ -5,7 +5,7 @@ from tests.serving import serving
 
 
 def test_the_api_docs_work_behind_the_login_with_no_outside_request(page, workspace):
-    with Workspace(data=workspace.folder.path, api_key="sesame") as keyed, serving(keyed) as url:
+    with Workspace(data=workspace.settings.data, api_key="sesame") as keyed, serving(keyed) as url:
         page.goto(f"{url}/docs")
         page.get_by_label("key").fill("sesame")
         page.get_by_role("button", name="Log in").click()

@@ -155,7 +155,7 @@ def test_an_uploaded_run_is_compared_with_a_method_against_uploaded_qrels(page, 
 
 def test_the_progress_of_an_unfinished_index_moves_by_itself(page, url, workspace):
     def publish(**state):
-        with workspace.folder.db.write() as connection:
+        with workspace.parts.db.write() as connection:
             Corpus.read(connection)._replace(**state).publish(connection)
 
     publish(complete=False, coverage=0.25)

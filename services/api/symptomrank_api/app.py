@@ -17,6 +17,7 @@ from symptomrank_api.guard import Guard
 from symptomrank_api.headers import SecurityHeaders
 from symptomrank_api.login import Login
 from symptomrank_api.metrics import Metrics
+from symptomrank_api.parameters import refuse_unknown
 
 
 def create_app(workspace: Workspace) -> FastAPI:
@@ -32,8 +33,8 @@ def create_app(workspace: Workspace) -> FastAPI:
         # Spans and error reports would carry queries.
         telemetry={"auto_configure": False, "tracing": False, "metrics": False, "logs": False},
         responses={"default": problems.DOCUMENTED},
-        # This only gives the docs their Authorize button. The guard does the checking.
-        dependencies=[Depends(HTTPBearer(auto_error=False))] if login else [],
+        # The second only gives the docs their Authorize button. The guard does the checking.
+        dependencies=[Depends(refuse_unknown), *([Depends(HTTPBearer(auto_error=False))] if login else [])],
         middleware=[
             Middleware(SecurityHeaders),
             Middleware(AccessLog, metrics.requests),

@@ -3,13 +3,16 @@
 import asyncio
 from collections.abc import Callable, Hashable
 from functools import partial
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from anyio import CapacityLimiter, to_thread
 from starlette.exceptions import HTTPException
 
 from symptomrank.errors import InputError
-from symptomrank.ranking.methods import DEFAULT_METHOD, METHODS, MethodInfo, find_method
+from symptomrank.limits import PAGE_HITS, RANKING_DEPTH
+from symptomrank.methods import DEFAULT_METHOD, METHODS, MethodInfo
+from symptomrank.methods import method as find_method
+from symptomrank.pipeline.request import kept_depth
 from symptomrank.records import Ranking
 from symptomrank.workspace import Workspace
 
@@ -23,6 +26,16 @@ _TURNED_OFF = (
 T = TypeVar("T")
 
 
+class _Asked(NamedTuple):
+    symptom: int
+    method: str
+    exact: bool
+    limit: int
+
+    def put_to(self, verb: Callable[..., T]) -> T:
+        return verb(**self._asdict())
+
+
 class Gate:
     """Callers wait on the event loop and hold no thread, so a crowd of them delays nobody else."""
 
@@ -30,7 +43,7 @@ class Gate:
         self._workspace = workspace
         self._turned_off = _turned_off(workspace.settings.hosted_methods)
         self._quick, self._slow = CapacityLimiter(_QUICK_AT_ONCE), CapacityLimiter(SLOW_AT_ONCE)
-        self._flights: dict[Hashable, asyncio.Task[Ranking]] = {}
+        self._running: dict[Hashable, asyncio.Task[Ranking]] = {}
         self._ranked: set[Hashable] = set()
         self.abandoned_work = False
         """Whether the server stopped in the middle of some work, whose thread then runs on."""
@@ -46,18 +59,27 @@ class Gate:
         if (name := find_method(method).name) in self._turned_off:
             raise HTTPException(403, f"{name} is turned off. {_TURNED_OFF}")
 
-    async def rank(self, symptom: int | str, method: str = DEFAULT_METHOD, exact: bool = False) -> Ranking:
+    async def rank(
+        self,
+        symptom: int | str,
+        method: str = DEFAULT_METHOD,
+        exact: bool = False,
+        depth: int = RANKING_DEPTH,
+    ) -> Ranking:
+        """To that depth or more."""
         self.check(method)
-        key = self._workspace.questionnaire.find(symptom).id, find_method(method).name, exact
+        key = _Asked(
+            self._workspace.questionnaire.find(symptom).id, find_method(method).name, exact, kept_depth(depth)
+        )
         # Only the first look may import a re-ranker, which is too slow for the event loop.
-        if key in self._ranked and (ranking := self._workspace.cached(*key)):
+        if key in self._ranked and (ranking := key.put_to(self._workspace.cached)):
             return ranking
-        if earlier := self._flights.get(key):
+        if earlier := self._running.get(key):
             # It may have begun before a write that this caller knows of, so ask again once it ends.
             await asyncio.shield(earlier)
-        if key not in self._flights:
-            self._flights[key] = asyncio.create_task(self._fly(key))
-        return await asyncio.shield(self._flights[key])
+        if key not in self._running:
+            self._running[key] = asyncio.create_task(self._compute(key))
+        return await asyncio.shield(self._running[key])
 
     async def quick(self, work: Callable[..., T], *arguments: Any) -> T:
         """For work that keeps a core busy for a moment, such as a search."""
@@ -77,14 +99,13 @@ class Gate:
             self.abandoned_work = True
             raise
 
-    async def _fly(self, key: tuple[int, str, bool]) -> Ranking:
+    async def _compute(self, key: _Asked) -> Ranking:
         try:
-            lane = self.slow if find_method(key[1]).reranker else self.quick
-            ranking = await to_thread.run_sync(self._workspace.cached, *key) or await lane(
-                self._workspace.rank, *key
-            )
+            lane = self.slow if find_method(key.method).slow or key.limit > PAGE_HITS else self.quick
+            cached = await to_thread.run_sync(lambda: key.put_to(self._workspace.cached))
+            ranking = cached or await lane(lambda: key.put_to(self._workspace.rank))
         finally:
-            del self._flights[key]
+            del self._running[key]
         self._ranked.add(key)
         return ranking
 

@@ -8,7 +8,7 @@ from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 from pydantic import BaseModel
 
 from symptomrank.errors import SymptomRankError, UnavailableError
-from symptomrank.status import Status
+from symptomrank.ledger.status import Status
 from symptomrank_api.dependencies import TheWorkspace
 
 router = APIRouter(tags=["Monitoring"])

@@ -7,16 +7,17 @@ from typing import Annotated, Literal
 from fastapi import APIRouter, Path, Query, Response
 from pydantic_core import to_json
 
-from symptomrank.errors import NotReadyError
+from symptomrank.formats.destination import require_complete
 from symptomrank.formats.rankings import format_rankings, hit_document, ranking_document
-from symptomrank.limits import QUERY_CHARACTERS, RANKING_DEPTH
-from symptomrank.ranking.methods import DEFAULT_METHOD, METHODS
+from symptomrank.limits import PAGE_HITS, QUERY_CHARACTERS, RANKING_DEPTH
+from symptomrank.methods import DEFAULT_METHOD, METHODS
 from symptomrank.records import Ranking
 from symptomrank_api import documents
 from symptomrank_api.dependencies import TheGate, TheWorkspace
 
 Format = Literal["json", "trec", "csv"]
-Limit = Annotated[int, Query(ge=1, le=RANKING_DEPTH)]
+Limit = Annotated[int, Query(ge=1, le=PAGE_HITS)]
+Offset = Annotated[int, Query(ge=0, description="How many hits to pass over. The rest keep their ranks.")]
 Exact = Annotated[bool, Query(description="Compare with every sentence, even where there is an HNSW graph.")]
 
 _MEDIA_TYPES = {"json": "application/json", "trec": "text/plain", "csv": "text/csv"}
@@ -47,20 +48,20 @@ async def ranking(
         str, Query(json_schema_extra={"enum": [each.name for each in METHODS]})
     ] = DEFAULT_METHOD,
     limit: Limit = RANKING_DEPTH,
-    offset: Annotated[int, Query(ge=0)] = 0,
+    offset: Offset = 0,
     format: Format = "json",
     exact: Exact = False,
     allow_incomplete: Annotated[bool, Query(description="Give a TREC run from an unfinished index.")] = False,
 ) -> Response:
     """The sentences in which writers most plainly tell of their own state on this symptom, best first."""
-    found = await gate.rank(id, method, exact)
-    if format == "trec" and not found.complete and not allow_incomplete:
-        raise NotReadyError(
-            f"Indexing is unfinished (about {found.coverage:.0%}), so a run would miss sentences. "
-            "Wait for it, or add allow_incomplete=true."
-        )
+    found = await gate.rank(id, method, exact, offset + limit)
+    if format == "trec" and not allow_incomplete:
+        require_complete(found.complete, found.coverage, "allow_incomplete=true")
+    page = found, offset, limit, format
+    # A deep list is too large to be kept for its pages' sake, and fetches their text from the store.
+    body = _kept_body(*page) if offset + limit <= RANKING_DEPTH else await gate.quick(_body, *page)
     headers = {"Index-Complete": str(found.complete).lower()}
-    return Response(_body(found, offset, limit, format), 200, headers, _MEDIA_TYPES[format])
+    return Response(body, 200, headers, _MEDIA_TYPES[format])
 
 
 @router.get("/search")
@@ -69,10 +70,12 @@ async def search(
     gate: TheGate,
     q: Annotated[str, Query(description=f"Up to {QUERY_CHARACTERS:,} characters.")],
     limit: Limit = 20,
+    offset: Offset = 0,
     exact: Exact = False,
 ) -> documents.Found:
     """The sentences nearest in meaning to a free text."""
-    hits = await gate.quick(workspace.search, q, limit, exact)
+    lane = gate.slow if offset > PAGE_HITS else gate.quick
+    hits = await lane(lambda: workspace.search(q, offset + limit, exact)[offset:])
     return documents.Found(results=[documents.Hit(**hit_document(hit)) for hit in hits])
 
 
@@ -82,8 +85,10 @@ def methods(gate: TheGate) -> list[documents.Method]:
     return [documents.Method(**each._asdict(), available=not each.lacks) for each in gate.methods()]
 
 
-@lru_cache(128)
 def _body(ranking: Ranking, offset: int, limit: int, format: Format) -> bytes:
-    """Kept by the ranking's identity, which lasts only while nothing behind it changes."""
     part = replace(ranking, hits=ranking.hits[offset : offset + limit])
     return to_json(ranking_document(part)) if format == "json" else format_rankings([part], format).encode()
+
+
+_kept_body = lru_cache(128)(_body)
+"""By the ranking's identity, which lasts only while nothing behind it changes."""

@@ -91,7 +91,7 @@ def _warm_up(workspace: Workspace, server: uvicorn.Server) -> None:
             # A scan maps an embedded index into memory, which its graph would do page by page, as callers wait.
             workspace.search("warm", 1, exact=not workspace.settings.qdrant_url)
             for _ in range(3):  # The encoder compiles for each length of text, on whichever core is free.
-                workspace.folder.encoder.encode(["warm " * words for words in range(1, 31)])
+                workspace.parts.embedding.encoder.encode(["warm " * words for words in range(1, 31)])
             solver_threads()  # or the first refit would wait for it
     except SymptomRankError as error:
         _log.warning("%s", error)

@@ -7,6 +7,8 @@ from contextlib import contextmanager
 from datetime import timedelta
 from typing import TYPE_CHECKING
 
+from symptomrank.phrases import printable
+
 if TYPE_CHECKING:
     from symptomrank.records import Progress
 
@@ -14,7 +16,8 @@ _LOG_SECONDS = 30
 
 
 def say(message: str) -> None:
-    print(message, file=sys.stderr, flush=True)
+    """On one line. It may quote a file's name or a run's tag, which could hold anything."""
+    print(printable(message), file=sys.stderr, flush=True)
 
 
 @contextmanager

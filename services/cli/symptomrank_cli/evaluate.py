@@ -81,7 +81,7 @@ def _sentences(data: str | None, ids: list[str]) -> Sequence["Sentence"]:
 
     try:
         with Workspace(data=data) as workspace:
-            sentences = workspace.folder.sentences(ids) if workspace.status().sentences else []
+            sentences = workspace.sentences(ids) if workspace.status().sentences else []
     except SymptomRankError as error:
         say(f"The sentences' text is left out. {error}")
         return []

@@ -11,8 +11,8 @@ from symptomrank_cli.console import progress, say
 from symptomrank_cli.flags import with_settings
 
 if TYPE_CHECKING:
+    from symptomrank.ledger.status import Status
     from symptomrank.settings import Settings
-    from symptomrank.status import Status
     from symptomrank_indexer import Report
 
 ColumnFlags = Annotated[

@@ -1,4 +1,4 @@
-"""The `learn` command."""
+"""The `learn` and `unlearn` commands."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -28,20 +28,32 @@ def learn(
     fine_tune: Annotated[
         bool, typer.Option("--fine-tune", help="Also train `tuned` and `ensemble`.")
     ] = False,
+    unanimous: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="QRELS", help="The same sentences by unanimity. Those relevant here weigh more."
+        ),
+    ] = None,
     column: ColumnFlags = None,
 ) -> None:
     """Add judgments, and refit. Their sentences don't join the searched corpus."""
     from symptomrank.workspace import Workspace
 
+    if unanimous and not qrels:
+        raise InputError("--unanimous goes with the majority judgments. Name their file too.")
     with Workspace(settings) as workspace, progress() as show:
         if qrels:
-            lesson = workspace.learn(qrels, paths or (), fine_tune, show, columns_of(column))
-            say(
-                f"Learned from {counted(lesson.judgments, 'judgment')}, {lesson.relevant:,} of them relevant."
+            learned = workspace.learn(
+                qrels, paths or (), fine_tune, show, columns_of(column), unanimous=unanimous
             )
-            if lesson.relabelled:
-                say(f"They overrule {counted(lesson.relabelled, 'earlier label')}.")
-            if missing := lesson.missing:
+            say(
+                f"Learned from {counted(learned.judgments, 'judgment')}, {learned.relevant:,} of them relevant."
+            )
+            if unanimous:
+                say(f"Of those, {learned.relevant - learned.disputed:,} are unanimous, and weigh more.")
+            if learned.relabelled:
+                say(f"They overrule {counted(learned.relabelled, 'earlier label')}.")
+            if missing := learned.missing:
                 say(f"Left out {counted(len(missing), 'judged id')} with no text, such as {missing[0]}.")
             return
         status = workspace.status()
@@ -51,3 +63,19 @@ def learn(
         if fine_tune:
             workspace.fine_tune(progress=show)
         say(f"Learned from {counted(workspace.status().judgments, 'judgment')}.")
+
+
+@with_settings()
+def unlearn(settings: "Settings", qrels: Annotated[Path, typer.Argument(metavar="QRELS")]) -> None:
+    """Take back the judgments that `learn` took from a file, and refit."""
+    from symptomrank.workspace import Workspace
+
+    with Workspace(settings) as workspace:
+        dropped = workspace.unlearn(qrels)
+        say(
+            f"Took back {counted(dropped, 'judgment')}. The training set has {workspace.status().judgments:,}."
+        )
+        if any(each.name == "tuned" and not each.lacks for each in workspace.methods()):
+            say(
+                "The fine-tuned model keeps what it learned, until `symptomrank learn --fine-tune` replaces it."
+            )

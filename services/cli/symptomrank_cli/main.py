@@ -9,10 +9,11 @@ import typer
 
 from symptomrank.errors import SymptomRankError
 from symptomrank_cli.console import say
+from symptomrank_cli.cross_validation import cross_validate
 from symptomrank_cli.evaluate import evaluate
 from symptomrank_cli.fuse import fuse
 from symptomrank_cli.indexing import forget, index, optimize
-from symptomrank_cli.learning import learn
+from symptomrank_cli.learning import learn, unlearn
 from symptomrank_cli.ranking import rank, search
 from symptomrank_cli.serving import demo, serve
 from symptomrank_cli.status import status
@@ -23,7 +24,21 @@ _INTERRUPTED = 130
 app = typer.Typer(
     no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None
 )
-for command in (demo, index, learn, rank, search, fuse, evaluate, serve, status, forget, optimize):
+for command in (
+    demo,
+    index,
+    learn,
+    unlearn,
+    rank,
+    search,
+    fuse,
+    evaluate,
+    cross_validate,
+    serve,
+    status,
+    forget,
+    optimize,
+):
     app.command()(command)
 
 

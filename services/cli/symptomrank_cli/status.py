@@ -22,8 +22,8 @@ def status(
     from contextlib import closing
 
     from symptomrank.ledger.database import Database
+    from symptomrank.ledger.status import read_status
     from symptomrank.questionnaires import questionnaire_name
-    from symptomrank.status import read_status
 
     with closing(Database(settings.data)) as db:
         now = read_status(db, questionnaire_name(settings.questionnaire))

@@ -1,9 +1,8 @@
 """All that changes the searched corpus."""
 
-from symptomrank_indexer.files import is_indexed
 from symptomrank_indexer.forgetting import Erasure, forget
 from symptomrank_indexer.report import Report
 from symptomrank_indexer.run import index, optimize
 from symptomrank_indexer.schedule import ticks
 
-__all__ = ["Erasure", "Report", "forget", "index", "is_indexed", "optimize", "ticks"]
+__all__ = ["Erasure", "Report", "forget", "index", "optimize", "ticks"]

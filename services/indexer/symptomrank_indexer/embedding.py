@@ -7,8 +7,8 @@ from typing import Protocol
 
 import numpy as np
 
-from symptomrank.folder import Folder
 from symptomrank.records import Vectors
+from symptomrank.workspace.parts import Parts
 
 _REMEMBERED = 65_536
 
@@ -26,12 +26,12 @@ class LocalEmbedder:
     # The encoder uses every core. A second batch fills the gaps while one is tokenized or stored.
     width = 2
 
-    def __init__(self, folder: Folder) -> None:
+    def __init__(self, folder: Parts) -> None:
         self._folder = folder
         self._threads = ThreadPoolExecutor(self.width)
 
     def submit(self, texts: list[str]) -> Future[Vectors]:
-        return self._threads.submit(lambda: self._folder.encoder.encode(texts))
+        return self._threads.submit(lambda: self._folder.embedding.encoder.encode(texts))
 
     def close(self) -> None:
         self._threads.shutdown(wait=False, cancel_futures=True)

@@ -8,10 +8,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from symptomrank.errors import InputError
-from symptomrank.folder import Folder
 from symptomrank.formats.corpus import find_files
 from symptomrank.ledger.corpus import PENDING
 from symptomrank.records import Columns
+from symptomrank.workspace.parts import Parts
 from symptomrank_indexer.report import Report
 
 
@@ -41,7 +41,7 @@ def fingerprint(path: Path, columns: Columns) -> str:
     return f"{stat.st_size} {stat.st_mtime_ns} {stat.st_ctime_ns} {sorted((columns or {}).items())}"
 
 
-def changed_files(folder: Folder, paths: Sequence[Path], columns: Columns, report: Report) -> list[Path]:
+def changed_files(folder: Parts, paths: Sequence[Path], columns: Columns, report: Report) -> list[Path]:
     found: dict[bytes, Path] = {}
     for path in paths:
         try:
@@ -51,7 +51,10 @@ def changed_files(folder: Folder, paths: Sequence[Path], columns: Columns, repor
             continue
         report.skipped_files += listing.skipped
         found.update((_key(file), file) for file in listing.files)
-    taken, store = dict(folder.db.rows("SELECT path, fingerprint FROM files")), _key(folder.path / "qdrant")
+    taken, store = (
+        dict(folder.db.rows("SELECT path, fingerprint FROM files")),
+        _key(folder.db.folder / "qdrant"),
+    )
     found = {key: file for key, file in found.items() if not key.startswith(store + b"/")}
     changed = [file for key, file in found.items() if taken.get(key) != fingerprint(file, columns)]
     report.unchanged_files = len(found) - len(changed)
@@ -97,11 +100,6 @@ def give_up_on_missing(connection: sqlite3.Connection) -> None:
     connection.execute(
         "DELETE FROM files WHERE fingerprint = 'gone' AND NOT EXISTS (SELECT 1 FROM occurrences WHERE file = files.id)"
     )
-
-
-def is_indexed(folder: Folder, path: Path) -> bool:
-    held = "SELECT 1 FROM files JOIN occurrences ON file = files.id WHERE path = ? LIMIT 1"
-    return bool(folder.db.rows(held, (_key(path),)))
 
 
 def is_there(path: Path) -> bool:

@@ -5,13 +5,13 @@ from typing import NamedTuple
 from urllib.parse import unquote
 
 from symptomrank.errors import InputError, NotFoundError
-from symptomrank.folder import Folder
 from symptomrank.formats.cleaning import tidy
-from symptomrank.learning.training import drop_writer
 from symptomrank.ledger.corpus import revise
+from symptomrank.ledger.training import drop_writer
 from symptomrank.records import Progress, silent
 from symptomrank.text import writer_name, writer_of
 from symptomrank.workspace import Workspace
+from symptomrank.workspace.parts import Parts
 from symptomrank_indexer.occurrences import delete_orphans, drop_unstored
 from symptomrank_indexer.turns import turn
 
@@ -23,19 +23,19 @@ class Erasure(NamedTuple):
 
 def forget(workspace: Workspace, writer: str, progress: Progress = silent) -> Erasure:
     """The writer is never served from the first moment on, and is off the disk when this returns."""
-    folder, writer = workspace.folder, writer_name(tidy(writer))
+    folder, writer = workspace.parts, writer_name(tidy(writer))
     if not writer:
         raise InputError("Name the writer to forget.")
-    if not folder.path.is_dir():
-        raise InputError(f"There is no data folder at {folder.path}, so nothing was erased. Set --data.")
-    is_repeat = writer in folder.forgotten()
+    if not folder.db.folder.is_dir():
+        raise InputError(f"There is no data folder at {folder.db.folder}, so nothing was erased. Set --data.")
+    is_repeat = writer in folder.corpus.forgotten()
     with folder.db.write() as connection:
         connection.execute("INSERT OR REPLACE INTO forgotten VALUES (?, 0)", (writer,))
         (sentences,) = connection.execute(
             "SELECT total(sentences) FROM writers WHERE name = ?", (writer,)
         ).fetchone()
         judgments = drop_writer(connection, writer)
-        for table in ("runs", "embeddings"):
+        for table in ("uploads", "embeddings"):
             connection.execute(f"DELETE FROM {table} WHERE writer = ?", (writer,))
         revise(connection)
     # A long run of `index` does the erasure between two batches.
@@ -51,11 +51,9 @@ def forget(workspace: Workspace, writer: str, progress: Progress = silent) -> Er
     return Erasure(int(sentences), judgments)
 
 
-def finish_erasures(folder: Folder) -> None:
+def finish_erasures(folder: Parts) -> None:
     if not (writers := _unerased(folder)):
         return
-    from symptomrank.learning.tuned_model import drop_if_trained_on
-
     with folder.db.write() as connection:
         drop_unstored(connection)
         named = "FROM writers WHERE name IN (SELECT writer FROM forgotten)"
@@ -64,7 +62,7 @@ def finish_erasures(folder: Folder) -> None:
         connection.execute("DELETE FROM rankings")
         revise(connection)
     for writer in writers:
-        drop_if_trained_on(folder.path, writer)
+        folder.tuned_models.drop_if_trained_on(writer)
     if folder.db.fact("encoder"):
         delete_orphans(folder)
         folder.store.clear("fits")
@@ -78,12 +76,12 @@ def finish_erasures(folder: Folder) -> None:
         revise(connection)
 
 
-def _named_alike(folder: Folder, name: str) -> str | None:
+def _named_alike(folder: Parts, name: str) -> str | None:
     """A writer whom the name means if it is in the wrong letter case, %-escaped, or a sentence's id."""
     forms = {each.casefold() for each in (name, writer_of(name) if name.count("_") > 1 else unquote(name))}
     held = folder.db.rows("SELECT name FROM writers WHERE sentences UNION SELECT writer FROM judgments")
     return next((writer for (writer,) in held if writer.casefold() in forms), None)
 
 
-def _unerased(folder: Folder) -> list[str]:
+def _unerased(folder: Parts) -> list[str]:
     return [writer for (writer,) in folder.db.rows("SELECT writer FROM forgotten WHERE NOT erased")]

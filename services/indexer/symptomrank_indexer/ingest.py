@@ -5,9 +5,10 @@ from collections.abc import Iterable, Iterator
 from concurrent.futures import wait
 from typing import NamedTuple
 
-from symptomrank.folder import Folder
+from symptomrank.corpus.payloads import payload_of
+from symptomrank.language.first_person import preprocess
 from symptomrank.ledger.corpus import forgotten_writers
-from symptomrank.text import is_first_person, preprocess
+from symptomrank.workspace.parts import Parts
 from symptomrank_indexer import files, occurrences, preprocessed
 from symptomrank_indexer.embedding import Embedder, Promises, RecentVectors
 from symptomrank_indexer.occurrences import Entry
@@ -22,7 +23,7 @@ class _Begun(NamedTuple):
 
 
 class Ingest:
-    def __init__(self, folder: Folder, embedder: Embedder, report: Report) -> None:
+    def __init__(self, folder: Parts, embedder: Embedder, report: Report) -> None:
         self._folder = folder
         self._report = report
         self._width = embedder.width
@@ -60,10 +61,7 @@ class Ingest:
         if plan.upserts:
             sentences = list(plan.upserts.values())
             vectors = self._vectors.collect([sentence.text for sentence in sentences], promises)
-            payloads = [
-                dict(zip(each._fields[:5], each, strict=False), first_person=is_first_person(each.text))
-                for each in sentences
-            ]
+            payloads = list(map(payload_of, sentences))
             folder.store.upsert("sentences", list(plan.upserts), vectors, payloads)
             if self._preprocess:
                 texts = {point: sentence.text for point, sentence in plan.upserts.items()}

@@ -7,11 +7,11 @@ from dataclasses import dataclass, field
 from functools import cache, partial
 from typing import NamedTuple
 
-from symptomrank.folder import Folder
 from symptomrank.ledger.corpus import mark_unpublished
 from symptomrank.ledger.database import among
 from symptomrank.records import Sentence
 from symptomrank.text import digest
+from symptomrank.workspace.parts import Parts
 from symptomrank_indexer.files import File, is_there, path_of
 
 _PICKED = 0
@@ -116,7 +116,7 @@ def drop_unstored(connection: sqlite3.Connection) -> None:
     connection.execute("DELETE FROM occurrences WHERE NOT stored")
 
 
-def delete_orphans(folder: Folder) -> int:
+def delete_orphans(folder: Parts) -> int:
     """A point goes with its last occurrence. Returns how many went."""
     deleted = 0
     while orphans := folder.db.rows(

@@ -7,6 +7,7 @@ from contextlib import suppress
 from symptomrank.errors import NotReadyError
 from symptomrank.ledger.corpus import Corpus, count_sentences, is_unpublished, mark_unpublished
 from symptomrank.ledger.database import among
+from symptomrank.methods import DEFAULT_METHOD, METHODS, method
 from symptomrank.workspace import Workspace
 from symptomrank_indexer.files import File, any_pending
 from symptomrank_indexer.report import Report
@@ -19,7 +20,7 @@ _BYTES_A_SENTENCE = 200
 
 class Publisher:
     def __init__(self, workspace: Workspace, report: Report) -> None:
-        self._ranker, self._db, self._report = workspace.ranker, workspace.folder.db, report
+        self._ranker, self._db, self._report = workspace.parts.ranker, workspace.parts.db, report
         self._due = time.monotonic() + _PAUSE_SECONDS
         self._elsewhere = 0
         self.expected = 0.0
@@ -57,7 +58,8 @@ class Publisher:
         corpus = corpus._replace(complete=complete, coverage=coverage)
         if changed and not stopped and corpus.sentences >= _LARGE:
             with suppress(NotReadyError):
-                self._ranker.prepare(corpus, default_too=complete and self._report.added >= _LARGE)
+                always = method(DEFAULT_METHOD) if complete and self._report.added >= _LARGE else None
+                self._ranker.prepare([each for each in METHODS if not each.slow], corpus, always)
         with self._db.write() as connection:
             # A writer who was forgotten meanwhile may be in what was just prepared.
             if Corpus.read(connection).revision != before.revision:

@@ -6,12 +6,12 @@ from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 from symptomrank.errors import SymptomRankError
-from symptomrank.folder import Folder
 from symptomrank.ledger.corpus import Corpus, count_sentences, is_unpublished, revise
 from symptomrank.ledger.database import set_fact
-from symptomrank.ranking.ranker import require_sentences
+from symptomrank.paths import Paths, as_paths
 from symptomrank.records import Columns, Progress, silent
-from symptomrank.workspace import Paths, Workspace, as_paths
+from symptomrank.workspace import Workspace
+from symptomrank.workspace.parts import Parts
 from symptomrank_indexer import files, occurrences, preprocessed
 from symptomrank_indexer.embedding import Embedder, LocalEmbedder
 from symptomrank_indexer.forgetting import finish_erasures
@@ -38,9 +38,9 @@ def index(
     progress: Progress = silent,
 ) -> Report:
     """Add what is new or changed. A bad file stops no other: see the report's `errors`."""
-    folder, report = workspace.folder, Report()
+    folder, report = workspace.parts, Report()
     with turn(folder, progress), _recorded(folder, report), closing(_embedder(folder, ray)) as embedder:
-        folder.fix_encoder()
+        folder.embedding.fix()
         _recover(folder)
         preprocessed.fill(folder, embedder, preprocess, progress)
         run = _Run(workspace, embedder, columns, report, progress)
@@ -50,9 +50,8 @@ def index(
 
 def optimize(workspace: Workspace, progress: Progress = silent) -> None:
     """Build the HNSW graph. Free-text searches use it from then on, unless they ask to be exact."""
-    folder = workspace.folder
-    with folder.db.read() as connection:
-        require_sentences(folder, Corpus.read(connection))
+    folder = workspace.parts
+    folder.corpus.require_sentences()
     with turn(folder, progress):
         _recover(folder)
         progress("Building the graph", 0, 0)
@@ -65,7 +64,7 @@ class _Run:
     def __init__(
         self, workspace: Workspace, embedder: Embedder, columns: Columns, report: Report, progress: Progress
     ) -> None:
-        self._workspace, self._folder, self._embedder = workspace, workspace.folder, embedder
+        self._workspace, self._folder, self._embedder = workspace, workspace.parts, embedder
         self._ingest = Ingest(self._folder, embedder, report)
         self._publisher = Publisher(workspace, report)
         self._columns, self._report, self._progress = columns, report, progress
@@ -130,15 +129,15 @@ class _Run:
                 publisher.publish_if_due()
 
 
-def _embedder(folder: Folder, ray: str | None) -> Embedder:
+def _embedder(folder: Parts, ray: str | None) -> Embedder:
     if ray is None:
         return LocalEmbedder(folder)
     from symptomrank_indexer.ray_cluster import RayEmbedder
 
-    return RayEmbedder(ray, folder.spec, folder.settings.model_folder)
+    return RayEmbedder(ray, folder.embedding.spec, folder.settings.model_folder)
 
 
-def _recover(folder: Folder) -> None:
+def _recover(folder: Parts) -> None:
     with folder.db.write() as connection:
         occurrences.drop_unstored(connection)
         files.give_up_on_missing(connection)
@@ -147,7 +146,7 @@ def _recover(folder: Folder) -> None:
 
 
 @contextmanager
-def _recorded(folder: Folder, report: Report) -> Iterator[None]:
+def _recorded(folder: Parts, report: Report) -> Iterator[None]:
     """Keeps the run for `status` and `/metrics`, however it ends."""
     started, error = time.time(), None
     try:

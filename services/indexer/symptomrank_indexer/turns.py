@@ -5,15 +5,15 @@ from contextlib import contextmanager, suppress
 
 from filelock import FileLock, Timeout
 
-from symptomrank.folder import Folder
 from symptomrank.records import Progress
+from symptomrank.workspace.parts import Parts
 
 
 @contextmanager
-def turn(folder: Folder, progress: Progress, needless: Callable[[], bool] = lambda: False) -> Iterator[bool]:
+def turn(folder: Parts, progress: Progress, needless: Callable[[], bool] = lambda: False) -> Iterator[bool]:
     """Waits for any other run, and gives True; or gives False, with no lock, once the wait is needless."""
     folder.db.create()
-    lock = FileLock(folder.path / "index.lock")
+    lock = FileLock(folder.db.folder / "index.lock")
     while not lock.is_locked and not needless():
         with suppress(Timeout):
             lock.acquire(timeout=0.5)

@@ -1,7 +1,7 @@
 """A run file has no room for where it came from, so that goes in `RUN.provenance.json`, which holds no text."""
 
 import json
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -38,16 +38,18 @@ class Lineage(NamedTuple):
         )
 
 
-def save_with_lineage(path: Path, chunks: Iterable[str], lineage: Lineage) -> None:
+def save_with_lineage(path: Path, chunks: Iterable[str], lineage: Callable[[], Lineage]) -> None:
+    """The lineage is asked for once the chunks are written, since it may come from making them."""
     with replacing(path) as file:
         file.writelines(map(str.encode, chunks))
         if not is_stream(path):
             write_lineage(path, lineage)
 
 
-def write_lineage(run_file: Path, lineage: Lineage) -> None:
+def write_lineage(run_file: Path, lineage: Callable[[], Lineage]) -> None:
+    """The lineage is asked for once the chunks are written, since it may come from making them."""
     with replacing(_beside(run_file.resolve())) as file:
-        file.write(_document(lineage).encode())
+        file.write(_document(lineage()).encode())
 
 
 def read_lineage(run_file: Path) -> Lineage:

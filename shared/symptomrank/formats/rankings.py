@@ -4,7 +4,9 @@ A list may hold millions of hits, so each writer goes through it once and keeps 
 """
 
 import json
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any, Literal
 
@@ -47,12 +49,14 @@ def ranking_document(ranking: Ranking) -> dict[str, Any]:
 def ranking_chunks(rankings: Iterable[Ranking], form: Form, tag: str | None = None) -> Iterator[str]:
     """`tag` names a TREC run, in place of the method."""
     check_tag(tag)
-    rankings = list(rankings)
     if form == "trec":
         return _trec(rankings, tag)
     if form == "json":
         return _json(rankings)
-    mark = {} if all(ranking.complete for ranking in rankings) else {COMPLETE_FIELD: False}
+    # Deep rankings are made one by one, and all from one snapshot, so the first speaks for the others.
+    known = list(islice(rankings, 1) if isinstance(rankings, Iterator) else rankings)
+    rankings = chain(known, rankings) if isinstance(rankings, Iterator) else known
+    mark = {} if all(ranking.complete for ranking in known) else {COMPLETE_FIELD: False}
     rows = (
         (ranking.symptom.id, ranking.method, *hit_document(hit).values(), *mark.values())
         for ranking in rankings
@@ -85,16 +89,21 @@ def save_rankings(
     allow_incomplete: bool = False,
 ) -> None:
     """What `evaluate` can read gets a provenance file beside it. JSON holds its own."""
-    rankings, path = list(rankings), Path(path)
-    check_destination(path)
-    if form == "trec" and not allow_incomplete:
-        for ranking in rankings:
-            require_complete(ranking.complete, ranking.coverage)
-    chunks = ranking_chunks(rankings, form, tag)
+    check_destination(path := Path(path))
+    seen: list[Ranking] = []
+
+    def checked(ranking: Ranking) -> Ranking:
+        require_complete(ranking.complete or allow_incomplete or form != "trec", ranking.coverage)
+        seen.append(replace(ranking, hits=()))
+        return ranking
+
+    chunks = ranking_chunks(
+        map(checked, rankings) if isinstance(rankings, Iterator) else [*map(checked, rankings)], form, tag
+    )
     if form == "json":
         _save(path, chunks)
     else:
-        save_with_lineage(path, chunks, Lineage.of(rankings))
+        save_with_lineage(path, chunks, lambda: Lineage.of(seen))
 
 
 def save_hits(hits: Iterable[Hit], path: str | Path, form: HitForm) -> None:
@@ -118,14 +127,14 @@ def _about(ranking: Ranking) -> dict[str, Any]:
     }
 
 
-def _trec(rankings: Sequence[Ranking], tag: str | None) -> Iterator[str]:
+def _trec(rankings: Iterable[Ranking], tag: str | None) -> Iterator[str]:
     for ranking in rankings:
         symptom, name = ranking.symptom.id, tag or as_tag(ranking.method)
         for hits in batches(ranking.hits):
             yield "".join(run_line(symptom, hit.sentence.id, hit.rank, hit.score, name) for hit in hits)
 
 
-def _json(rankings: Sequence[Ranking]) -> Iterator[str]:
+def _json(rankings: Iterable[Ranking]) -> Iterator[str]:
     yield "["
     for number, ranking in enumerate(rankings):
         about = _dumps(_about(ranking), "  ").removesuffix("\n  }")

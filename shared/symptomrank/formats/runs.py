@@ -75,7 +75,7 @@ class Run:
             )
             tag = as_tag(printable(self.name))
             chunks = (run_line(*row, tag) for row in self._rows())
-        save_with_lineage(path, chunks, Lineage(self.provenance, self.trained_on, self.complete))
+        save_with_lineage(path, chunks, lambda: Lineage(self.provenance, self.trained_on, self.complete))
 
     def to_pandas(self) -> "pandas.DataFrame":
         """With PyTerrier's columns: `qid` and `docno` as text, `score`, and `rank` from 0."""

@@ -7,7 +7,7 @@ from itertools import combinations
 from statistics import fmean
 from typing import Literal
 
-from symptomrank.judging.verdicts import Verdict
+from symptomrank.ledger.verdicts import Verdict
 from symptomrank.records import Qrel
 
 Rule = Literal["majority", "unanimity"]

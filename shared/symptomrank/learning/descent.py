@@ -8,8 +8,8 @@ import numpy as np
 from symptomrank.encoders.batches import padded_batches
 from symptomrank.encoders.sentence_transformer import has_gpu
 from symptomrank.errors import InputError
-from symptomrank.learning.heads import Design, Head, fit_head, targets
-from symptomrank.records import Progress, Symptom, Vectors
+from symptomrank.learning.heads import Design, fit_head, targets
+from symptomrank.records import Head, Progress, Symptom, Vectors
 
 RECIPE = "adamw-1"
 

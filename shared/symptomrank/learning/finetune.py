@@ -5,62 +5,84 @@ from functools import partial
 
 import numpy as np
 
-from symptomrank.encoders.sentence_transformer import SentenceTransformerEncoder
+from symptomrank.corpus.embedding import Embedding
+from symptomrank.encoders.sentence_transformer import SentenceTransformerEncoder, torch_missing
 from symptomrank.errors import NotReadyError
-from symptomrank.folder import Folder
-from symptomrank.learning import descent, heads, tuned_model
-from symptomrank.learning.training import Training
+from symptomrank.learning import descent, heads
 from symptomrank.learning.tuned_model import Origin, TunedModel
-from symptomrank.records import Progress, Sentence, Symptom, Vectors
-from symptomrank.text import digest
+from symptomrank.ledger.embeddings import ModelCache
+from symptomrank.questionnaires import Questionnaire
+from symptomrank.records import Progress, Sentence, Symptom, Training, Vectors
+from symptomrank.text import digest_of
 
 _TOKENS = 64
 _NEGATIVES = 1500
 EMBEDDED_AT_ONCE = 1024
 
 
-def fine_tune(folder: Folder, background: Sequence[Sentence], progress: Progress) -> None:
-    training = folder.training()
-    if not any(judgment.relevant for judgment in training.judgments):
-        raise NotReadyError("Fine-tuning needs sentences judged relevant. Learn from some first.")
-    tuned_model.save(folder, train(folder, folder.questionnaire.symptoms, training, background, progress))
+class FineTuner:
+    def __init__(
+        self, base_model: str, second_model: str, seed: int, embedding: Embedding, cache: ModelCache
+    ) -> None:
+        if missing := torch_missing():
+            raise NotReadyError(f"Fine-tuning can't run yet. {missing}")
+        self._base_model, self._second_model, self._seed = base_model, second_model, seed
+        self._embedding, self._cache = embedding, cache
 
-
-def train(
-    folder: Folder,
-    symptoms: Sequence[Symptom],
-    training: Training,
-    background: Sequence[Sentence],
-    progress: Progress,
-) -> TunedModel:
-    settings, judgments = folder.settings, training.judgments
-    # Both load before any work, so that a wrong name costs seconds.
-    base, second = short_encoder(settings.tune_model, "fp32"), short_encoder(settings.ensemble_model)
-    negatives = _hardest(heads.design(symptoms, judgments, background, None, folder.embed), symptoms)
-
-    def design(name: str, encoder: SentenceTransformerEncoder) -> heads.Design:
-        embed = (
-            folder.embed if name == folder.spec.model else partial(_embed, folder, name, encoder, progress)
+    def train(
+        self,
+        questionnaire: Questionnaire,
+        training: Training,
+        background: Sequence[Sentence],
+        progress: Progress,
+    ) -> TunedModel:
+        symptoms, judgments = questionnaire.symptoms, training.judgments
+        if not any(judgment.relevant for judgment in judgments):
+            raise NotReadyError("Fine-tuning needs sentences judged relevant. Learn from some first.")
+        # Both load before any work, so that a wrong name costs seconds.
+        base, second = short_encoder(self._base_model, "fp32"), short_encoder(self._second_model)
+        negatives = _hardest(
+            heads.design(symptoms, judgments, background, None, self._embedding.embed), symptoms
         )
-        return heads.design(symptoms, judgments, negatives, None, embed)
 
-    rows = design(settings.tune_model, base)
-    weights, tuned_heads = descent.descend(base.model, rows, symptoms, settings.seed, progress)
-    rows = design(settings.ensemble_model, second)
-    second_heads = [heads.fit_head(rows, symptom) for symptom in symptoms]
+        def design(name: str, encoder: SentenceTransformerEncoder) -> heads.Design:
+            return heads.design(
+                symptoms, judgments, negatives, None, partial(self._embed, name, encoder, progress)
+            )
 
-    origin = Origin(
-        f"{digest(repr([head.vector.tobytes() for head in [*tuned_heads, *second_heads]])):016x}",
-        settings.tune_model,
-        settings.ensemble_model,
-        f"{heads.RECIPE} {descent.RECIPE}",
-        settings.seed,
-        folder.questionnaire.digest,
-        training.digest,
-    )
-    writers = {sentence.writer for sentence in [*(judgment.sentence for judgment in judgments), *background]}
-    pairs = sorted(training.pairs())
-    return TunedModel(origin, weights, tuned_heads, second_heads, sorted(writers), pairs)
+        rows = design(self._base_model, base)
+        weights, tuned_heads = descent.descend(base.model, rows, symptoms, self._seed, progress)
+        rows = design(self._second_model, second)
+        second_heads = [heads.fit_head(rows, symptom) for symptom in symptoms]
+
+        origin = Origin(
+            digest_of([head.vector.tobytes().hex() for head in [*tuned_heads, *second_heads]]),
+            self._base_model,
+            self._second_model,
+            f"{heads.RECIPE} {descent.RECIPE}",
+            self._seed,
+            questionnaire.digest,
+            training.digest,
+        )
+        writers = {sentence.writer for sentence in [*(each.sentence for each in judgments), *background]}
+        return TunedModel(origin, lambda: weights, tuned_heads, second_heads, sorted(writers), training.pairs)
+
+    def _embed(
+        self,
+        name: str,
+        encoder: SentenceTransformerEncoder,
+        progress: Progress,
+        sentences: Sequence[Sentence],
+    ) -> Vectors:
+        if name == self._embedding.spec.model:
+            return self._embedding.embed(sentences)
+        parts, step = [], f"Embedding with {name}"
+        for start in range(0, len(sentences), EMBEDDED_AT_ONCE):
+            progress(step, start, len(sentences))
+            part = sentences[start : start + EMBEDDED_AT_ONCE]
+            parts.append(self._cache.rows(cache_name(name), part, encoder.encode, EMBEDDED_AT_ONCE))
+        progress(step, len(sentences), len(sentences))
+        return np.vstack(parts)
 
 
 def short_encoder(name: str, precision: str | None = None) -> SentenceTransformerEncoder:
@@ -89,19 +111,3 @@ def _hardest(design: heads.Design, symptoms: Sequence[Symptom]) -> list[Sentence
     fitted = [heads.fit_head(design, symptom) for symptom in symptoms]
     best = heads.logits(fitted, vectors, [sentence.text for sentence in sentences]).max(axis=1)
     return [sentences[row] for row in np.argsort(-best, kind="stable")[:_NEGATIVES]]
-
-
-def _embed(
-    folder: Folder,
-    name: str,
-    encoder: SentenceTransformerEncoder,
-    progress: Progress,
-    sentences: Sequence[Sentence],
-) -> Vectors:
-    parts, step = [], f"Embedding with {name}"
-    for start in range(0, len(sentences), EMBEDDED_AT_ONCE):
-        progress(step, start, len(sentences))
-        part = sentences[start : start + EMBEDDED_AT_ONCE]
-        parts.append(folder.embeddings(cache_name(name), part, encoder.encode, EMBEDDED_AT_ONCE))
-    progress(step, len(sentences), len(sentences))
-    return np.vstack(parts)

@@ -4,13 +4,13 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache
 from threading import Lock
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from symptomrank.records import Judgment, Sentence, Symptom, Vectors
-from symptomrank.text import is_first_person
+from symptomrank.language.first_person import is_first_person
+from symptomrank.records import Head, Judgment, Sentence, Symptom, Vectors
 
 RECIPE = "logistic-3"
 """Names the constants and the maths below. Change it with them, so that kept fits are made again."""
@@ -19,22 +19,13 @@ _C = 3.0
 _UNJUDGED_TOTAL = 6000
 _LEAST_RELEVANT_TOTAL = 20
 _LEAST_JUDGED_TOTAL, _MOST_EMPHASIS = 50, 5
+_DISPUTED = 2 / 3
 _CENTROID = 3.0
 _PRIOR = 2.0
 _FEEDBACK = 6.0
 _HALF_FADED_AT = 60
 
 _fitting = Lock()
-
-
-class Head(NamedTuple):
-    """A sentence scores `vector @ its vector + bias`, plus `prior` if it is in the first person."""
-
-    vector: Vectors
-    bias: float
-    prior: float
-    feedback: float
-    """How far the vector is to move toward its own top sentences."""
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -50,6 +41,8 @@ class Design:
     """By symptom, then by row: whether it is relevant."""
     written: dict[int, dict[int, bool]]
     """The same for the questionnaire's examples and near misses."""
+    disputed: dict[int, list[int]]
+    """By symptom, the rows that are relevant by a majority alone."""
 
 
 def design(
@@ -69,20 +62,23 @@ def design(
         return rows[sentence.text]
 
     judged: dict[int, dict[int, bool]] = {symptom.id: {} for symptom in symptoms}
-    for symptom, sentence, relevant in judgments:
+    disputed: dict[int, list[int]] = {}
+    for symptom, sentence, relevant, is_disputed in judgments:
         judged.setdefault(symptom, {})[row(sentence)] = relevant
+        if is_disputed:
+            disputed.setdefault(symptom, []).append(row(sentence))
     written = {
         each.id: {row(Sentence("", text)): text in each.examples for text in each.examples + each.near_misses}
         for each in symptoms
     }
     labelled = len(sentences)
     unseen = [n for n, each in enumerate(background_sentences) if len(sentences) == row(each)]
-    if background_vectors is None:
+    if background_vectors is None or not unseen:
         vectors = embed(sentences)
     else:
         vectors = np.vstack([embed(sentences[:labelled]), background_vectors[unseen]])
     first_person = np.array([is_first_person(text) for text in rows])
-    return Design(sentences, vectors, first_person, labelled, judged, written)
+    return Design(sentences, vectors, first_person, labelled, judged, written, disputed)
 
 
 def targets(design: Design, symptom: Symptom) -> tuple[NDArray[np.bool_], Vectors]:
@@ -94,6 +90,7 @@ def targets(design: Design, symptom: Symptom) -> tuple[NDArray[np.bool_], Vector
     emphasis = min(_MOST_EMPHASIS, max(1, _LEAST_JUDGED_TOTAL / max(1, len(judged))))
     for known, weight in (written, _fade(design, symptom)), (judged, emphasis):
         labels[list(known)], weights[list(known)] = list(known.values()), weight
+    weights[design.disputed.get(symptom.id, [])] *= _DISPUTED
     if not labels.any():  # Every example was judged not relevant, and there is nothing else to go by.
         labels[list(written)] = list(written.values())
     # With one or two examples, the logits would be so flat that the prior decided everything.

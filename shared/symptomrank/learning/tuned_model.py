@@ -2,9 +2,10 @@
 
 import json
 import os
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass
+from hashlib import blake2b
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 from zipfile import BadZipFile
@@ -12,14 +13,12 @@ from zipfile import BadZipFile
 import numpy as np
 
 from symptomrank.errors import NotReadyError, UnavailableError
-from symptomrank.learning.heads import Head
-from symptomrank.ledger.corpus import forgotten_writers
-from symptomrank.records import Vectors
+from symptomrank.records import Head, Pairs, Vectors
 
 if TYPE_CHECKING:
     from filelock import BaseFileLock
 
-    from symptomrank.folder import Folder
+    from symptomrank.questionnaires import Questionnaire
 
 _TRAIN = "Run `symptomrank learn QRELS PATH --fine-tune`"
 
@@ -41,85 +40,107 @@ class Origin:
 @dataclass(frozen=True, slots=True, eq=False)
 class TunedModel:
     origin: Origin
-    weights: Mapping[str, Vectors]
-    """Those of the base model that training changed."""
+    weights: Callable[[], Mapping[str, Vectors]]
+    """Reads those of the base model that training changed."""
     heads: Sequence[Head]
     """In the questionnaire's order."""
     second_heads: Sequence[Head]
     writers: Sequence[str]
-    pairs: Sequence[tuple[int, str]]
-    """Each judgment's symptom and sentence id."""
+    pairs: Pairs
+    """It remembers the judgments that were since withdrawn."""
 
 
-def save(folder: "Folder", model: TunedModel) -> None:
-    file = _file(folder)
-    arrays: dict[str, Any] = {
-        "origin": _text(asdict(model.origin)),
-        "writers": _text(model.writers),
-        "pairs": _text(model.pairs),
-        "heads": _table(model.heads),
-        "second_heads": _table(model.second_heads),
-        **{f"weights/{name}": value for name, value in model.weights.items()},
-    }
-    partial = file.with_suffix(".partial")
-    try:
-        file.parent.mkdir(mode=0o700, exist_ok=True)
-        with _lock(folder.path):
-            with folder.db.read() as connection:
-                if not set(model.writers).isdisjoint(forgotten_writers(connection)):
+class TunedModels:
+    def __init__(self, data: Path) -> None:
+        self._folder = data / "tuned"
+        self._loaded: tuple[object, TunedModel] | None = None
+
+    def save(self, questionnaire: str, model: TunedModel, forgotten: Callable[[], set[str]]) -> None:
+        file = self._folder / f"{questionnaire}.npz"
+        arrays: dict[str, Any] = {
+            "origin": _text(asdict(model.origin)),
+            "writers": _text(model.writers),
+            "pairs": _text(sorted(model.pairs)),
+            "heads": _table(model.heads),
+            "second_heads": _table(model.second_heads),
+            **{f"weights/{name}": value for name, value in model.weights().items()},
+        }
+        partial = file.with_suffix(".partial")
+        try:
+            self._folder.mkdir(mode=0o700, exist_ok=True)
+            with self._lock():
+                if not forgotten().isdisjoint(model.writers):
                     raise NotReadyError(
                         f"A writer was forgotten while the model trained on them. {_TRAIN} again."
                     )
-            try:
-                with partial.open("wb") as stream:
-                    np.savez(stream, **arrays)
-                    stream.flush()
-                    os.fsync(stream.fileno())
-                partial.replace(file)
-            finally:
-                partial.unlink(missing_ok=True)
-    except OSError as error:
-        raise UnavailableError(f"Can't write {file}: {error.strerror}.") from None
+                try:
+                    with partial.open("wb") as stream:
+                        np.savez(stream, **arrays)
+                        stream.flush()
+                        os.fsync(stream.fileno())
+                    partial.replace(file)
+                finally:
+                    partial.unlink(missing_ok=True)
+        except OSError as error:
+            raise UnavailableError(f"Can't write {file}: {error.strerror}.") from None
+
+    def load(self, questionnaire: "Questionnaire") -> TunedModel:
+        """Quick while the file stays as it is. Raises `NotReadyError` unless there is a model that can rank."""
+        file, loaded = self._folder / f"{questionnaire.name}.npz", self._loaded
+        try:
+            stat = file.stat()
+        except FileNotFoundError:
+            raise NotReadyError(f"{_TRAIN} first.") from None
+        state = stat.st_ino, stat.st_size, stat.st_mtime_ns, questionnaire.digest
+        if loaded is None or loaded[0] != state:
+            model = _read(file)
+            if model.origin.questionnaire not in (questionnaire.digest, _format_1_digest(questionnaire)):
+                raise NotReadyError(f"The questionnaire has changed since fine-tuning. {_TRAIN} again.")
+            self._loaded = loaded = state, model
+        return loaded[1]
+
+    def drop_if_trained_on(self, writer: str) -> bool:
+        """Weights can't unlearn a writer, so a model that saw their text goes. Returns whether one did."""
+        if not self._folder.is_dir():
+            return False
+        with self._lock():
+            files = [*self._folder.glob("*.npz"), *self._folder.glob("*.partial")]
+            seen = [file for file in files if _may_hold(file, writer)]
+            for file in seen:
+                file.unlink()
+        return bool(seen)
+
+    def _lock(self) -> "BaseFileLock":
+        """A tombstone is committed before its erasure takes this, so no save slips in between the two."""
+        from filelock import FileLock
+
+        return FileLock(self._folder / "lock")
 
 
-def load(folder: "Folder") -> TunedModel:
-    with _opened(_file(folder)) as arrays:
-        return TunedModel(
-            _origin(folder, arrays),
-            {key.removeprefix("weights/"): arrays[key] for key in arrays if key.startswith("weights/")},
-            _heads(arrays["heads"]),
-            _heads(arrays["second_heads"]),
-            _value(arrays["writers"]),
-            _pairs(arrays),
-        )
+def _read(file: Path) -> TunedModel:
+    def weights() -> dict[str, Vectors]:
+        with _opened(file) as arrays:
+            if Origin(**_value(arrays["origin"])) != origin:
+                raise UnavailableError(
+                    "The fine-tuned model was replaced during this ranking. Ask for it again."
+                )
+            return {key.removeprefix("weights/"): arrays[key] for key in arrays if key.startswith("weights/")}
+
+    with _opened(file) as arrays:
+        origin = Origin(**_value(arrays["origin"]))
+        pairs = frozenset((symptom, id) for symptom, id in _value(arrays["pairs"]))
+        heads = _heads(arrays["heads"]), _heads(arrays["second_heads"])
+        return TunedModel(origin, weights, *heads, _value(arrays["writers"]), pairs)
 
 
-def read_origin(folder: "Folder") -> Origin:
-    """Raises `NotReadyError`, with what to do, unless the folder has a model that can rank."""
-    with _opened(_file(folder)) as arrays:
-        return _origin(folder, arrays)
-
-
-def trained_pairs(folder: "Folder") -> set[tuple[int, str]]:
-    """All that may have trained a ranking: a model remembers the judgments that were since withdrawn."""
-    pairs = folder.training().pairs()
-    try:
-        with _opened(_file(folder)) as arrays:
-            return pairs.union(_pairs(arrays))
-    except NotReadyError:
-        return pairs
-
-
-def drop_if_trained_on(data: Path, writer: str) -> bool:
-    """Weights can't unlearn a writer, so a model that saw their text goes. Returns whether one did."""
-    if not (data / "tuned").is_dir():
-        return False
-    with _lock(data):
-        files = [*data.glob("tuned/*.npz"), *data.glob("tuned/*.partial")]
-        seen = [file for file in files if _may_hold(file, writer)]
-        for file in seen:
-            file.unlink()
-    return bool(seen)
+def _format_1_digest(questionnaire: "Questionnaire") -> str:
+    """How a model of format 1 names its questionnaire. A migration can't rename it, having only the digest."""
+    items = [
+        f"Symptom(id={s.id}, slug={s.slug!r}, name={s.name!r}, description={s.description!r}, "
+        f"examples={s.examples!r}, near_misses={s.near_misses!r})"
+        for s in questionnaire.symptoms
+    ]
+    return blake2b(f"({', '.join(items)}{',' * (len(items) == 1)})".encode(), digest_size=8).hexdigest()
 
 
 def _may_hold(file: Path, writer: str) -> bool:
@@ -128,13 +149,6 @@ def _may_hold(file: Path, writer: str) -> bool:
             return writer in _value(arrays["writers"])
     except NotReadyError:
         return True
-
-
-def _origin(folder: "Folder", arrays: Mapping[str, Any]) -> Origin:
-    origin = Origin(**_value(arrays["origin"]))
-    if origin.questionnaire != folder.questionnaire.digest:
-        raise NotReadyError(f"The questionnaire has changed since fine-tuning. {_TRAIN} again.")
-    return origin
 
 
 @contextmanager
@@ -148,27 +162,12 @@ def _opened(file: Path) -> Iterator[Mapping[str, Any]]:
         raise NotReadyError(f"The fine-tuned model is damaged. {_TRAIN} again.") from None
 
 
-def _file(folder: "Folder") -> Path:
-    return folder.path / "tuned" / f"{folder.questionnaire.name}.npz"
-
-
-def _lock(data: Path) -> "BaseFileLock":
-    """A tombstone is committed before its erasure takes this, so no save slips in between the two."""
-    from filelock import FileLock
-
-    return FileLock(data / "tuned" / "lock")
-
-
 def _text(value: object) -> Any:
     return np.array(json.dumps(value).encode())
 
 
 def _value(array: Any) -> Any:
     return json.loads(array.item())
-
-
-def _pairs(arrays: Mapping[str, Any]) -> list[tuple[int, str]]:
-    return [(symptom, id) for symptom, id in _value(arrays["pairs"])]
 
 
 def _table(heads: Sequence[Head]) -> Vectors:

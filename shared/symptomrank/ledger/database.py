@@ -3,22 +3,25 @@
 import json
 import sqlite3
 from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import AbstractContextManager, ExitStack, closing, contextmanager
+from functools import cache
 from pathlib import Path
 from typing import Any
 from uuid import uuid4
 
 from symptomrank.errors import InputError, UnavailableError
+from symptomrank.ledger import migrations
+from symptomrank.ledger.migrations import FORMAT_VERSION
+from symptomrank.text import digest
 
-FORMAT_VERSION = 1
 _WAIT_SECONDS = 120
-_SCHEMA = Path(__file__).with_name("schema.sql")
 
 
 class Database:
     """Reads as empty until the first write makes it, so that looking at a folder leaves nothing behind."""
 
     def __init__(self, folder: Path) -> None:
+        self.folder = folder
         self._path = folder / "ledger.sqlite"
         self._idle: list[sqlite3.Connection] = []
 
@@ -40,7 +43,7 @@ class Database:
                     yield connection
             else:
                 with closing(sqlite3.connect(":memory:")) as connection:
-                    connection.executescript(_SCHEMA.read_text())
+                    connection.deserialize(_empty())
                     yield connection
 
     @contextmanager
@@ -54,24 +57,24 @@ class Database:
     def create(self) -> None:
         if self._idle or self._path.exists():
             return
-        from filelock import FileLock
-
-        folder, draft = self._path.parent, self._path.with_suffix(".new")
+        folder, draft = self.folder, self._path.with_suffix(".new")
         try:
             folder.mkdir(mode=0o700, parents=True, exist_ok=True)
             if not any(folder.iterdir()):
                 folder.chmod(0o700)
-            with self._explained(), FileLock(folder / "create.lock"):
+            with self._explained(), self._alone():
                 if self._path.exists():
                     return
                 draft.unlink(missing_ok=True)
                 draft.touch(mode=0o600)
                 with closing(sqlite3.connect(draft, isolation_level=None)) as connection:
-                    connection.executescript(f"PRAGMA journal_mode = OFF; BEGIN; {_SCHEMA.read_text()}")
+                    connection.execute(
+                        "PRAGMA synchronous = OFF"
+                    )  # until the last step, which syncs the file
+                    migrations.migrate(connection)
+                    connection.execute("PRAGMA synchronous = FULL")
                     set_fact(connection, "id", uuid4().hex)
-                    connection.executescript(
-                        f"PRAGMA user_version = {FORMAT_VERSION}; PRAGMA journal_mode = WAL"
-                    )
+                    connection.execute("PRAGMA journal_mode = WAL")
                 draft.rename(self._path)
         except OSError as error:
             raise InputError(
@@ -102,17 +105,29 @@ class Database:
 
     def _connect(self) -> sqlite3.Connection:
         connection = sqlite3.connect(self._path, _WAIT_SECONDS, isolation_level=None, check_same_thread=False)
-        (version,) = connection.execute("PRAGMA user_version").fetchone()
-        if version > FORMAT_VERSION:
-            connection.close()
-            raise InputError(
-                f"{self._path.parent} has format {version}, and this release reads up to {FORMAT_VERSION}. "
-                "Upgrade symptomrank."
+        with ExitStack() as on_failure:
+            on_failure.callback(connection.close)
+            if (version := migrations.format_of(connection)) > FORMAT_VERSION:
+                raise InputError(
+                    f"{self.folder} has format {version}, and this release reads up to {FORMAT_VERSION}. "
+                    "Upgrade symptomrank."
+                )
+            if not version:
+                raise sqlite3.DatabaseError("it is empty, or is not a ledger")
+            connection.executescript(
+                "PRAGMA synchronous = FULL; PRAGMA secure_delete = ON; PRAGMA cache_size = -32000"
             )
-        connection.executescript(
-            "PRAGMA synchronous = FULL; PRAGMA secure_delete = ON; PRAGMA cache_size = -32000"
-        )
+            connection.create_function("digest", 1, digest, deterministic=True)
+            if migrations.pending(connection):
+                with self._alone():
+                    migrations.migrate(connection)
+            on_failure.pop_all()
         return connection
+
+    def _alone(self) -> AbstractContextManager[object]:
+        from filelock import FileLock
+
+        return FileLock(self.folder / "create.lock")
 
     @contextmanager
     def _explained(self) -> Iterator[None]:
@@ -126,6 +141,13 @@ class Database:
             ) from None
         except sqlite3.DatabaseError as error:
             raise UnavailableError(f"{self._path} is damaged: {error}. Restore it from a backup.") from None
+
+
+@cache
+def _empty() -> bytes:
+    with closing(sqlite3.connect(":memory:", isolation_level=None)) as connection:
+        migrations.migrate(connection)
+        return connection.serialize()
 
 
 def get_fact(connection: sqlite3.Connection, name: str) -> Any:

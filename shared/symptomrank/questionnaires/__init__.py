@@ -1,12 +1,13 @@
 """Questionnaires are data files. Each `.yaml` in this folder is known by its stem."""
 
 from dataclasses import dataclass
-from hashlib import blake2b
 from pathlib import Path
 
 from symptomrank.errors import InputError, NotFoundError, TooLargeError
 from symptomrank.limits import QUESTIONNAIRE_BYTES
+from symptomrank.paths import expanded
 from symptomrank.records import Symptom
+from symptomrank.text import digest_of
 
 __all__ = ["Questionnaire", "load_questionnaire", "questionnaire_name"]
 
@@ -39,7 +40,7 @@ def load_questionnaire(name_or_path: str) -> Questionnaire:
     """A bundled questionnaire by its name, or a YAML or JSON file by its path."""
     from symptomrank.questionnaires.schema import parse_questionnaire, slugify
 
-    path = _BUNDLED.get(name_or_path.lower()) or Path(name_or_path).expanduser()
+    path = _BUNDLED.get(name_or_path.lower()) or expanded(name_or_path)
     try:
         with path.open("rb") as file:
             data = file.read(QUESTIONNAIRE_BYTES + 1)
@@ -53,5 +54,5 @@ def load_questionnaire(name_or_path: str) -> Questionnaire:
     form = parse_questionnaire(data, path)
     name = form.name or path.stem
     symptoms = tuple(item.symptom() for item in form.items)
-    digest = blake2b(repr(symptoms).encode(), digest_size=8).hexdigest()
+    digest = digest_of([(s.id, s.slug, s.name, s.description, s.examples, s.near_misses) for s in symptoms])
     return Questionnaire(slugify(name) or digest, form.title or name, symptoms, digest)

@@ -10,8 +10,8 @@ from symptomrank.evaluation.report import MEASURES, QUALITY_MEASURES, SIGNIFICAN
 from symptomrank.judging.agreement import Rule
 from symptomrank.judging.comparison import Disagreement
 from symptomrank.judging.queues import POOL_DEPTH
-from symptomrank.judging.uploads import Kind, Upload
-from symptomrank.ranking.methods import DEFAULT_METHOD
+from symptomrank.ledger.uploads import Kind, Upload
+from symptomrank.methods import DEFAULT_METHOD
 from symptomrank_api.dependencies import TheGate, TheWorkspace
 from symptomrank_api.workbench.documents import DisagreementDocument
 from symptomrank_api.workbench.rendering import page_router, render

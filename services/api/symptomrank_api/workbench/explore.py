@@ -1,12 +1,13 @@
 """Reading: the symptoms, a ranking with its reasons, and searches by words or by a sentence."""
 
+from collections.abc import Sequence
 from typing import Annotated
 
 from fastapi import APIRouter, Query, Request, Response
 
 from symptomrank.judging import fold
 from symptomrank.limits import RANKING_DEPTH
-from symptomrank.ranking.methods import DEFAULT_METHOD
+from symptomrank.methods import DEFAULT_METHOD
 from symptomrank.records import Hit
 from symptomrank_api.dependencies import TheGate, TheWorkspace
 from symptomrank_api.workbench.documents import PassageDocument, PassagesDocument
@@ -80,11 +81,11 @@ async def find_page(
     results, origin = [], None
     if like is not None:
         results = await similar(workspace, gate, like)
-        origin = next(iter(await gate.quick(workspace.folder.sentences, [like])), None)
+        origin = next(iter(await gate.quick(workspace.sentences, [like])), None)
     elif q.strip():
         results = _folded(await gate.quick(workspace.search, q, FOUND))
     return await render(request, "find.html", query=q.strip(), origin=origin, results=results, limit=FOUND)
 
 
-def _folded(hits: list[Hit]) -> list[PassageDocument]:
+def _folded(hits: Sequence[Hit]) -> list[PassageDocument]:
     return [PassageDocument.of(passage, []) for passage in fold(hits)]

@@ -9,7 +9,7 @@ from starlette.concurrency import run_in_threadpool
 from symptomrank.errors import NotFoundError
 from symptomrank.judging.queues import POOL_DEPTH, REFIT_EVERY, Queue
 from symptomrank.limits import RANKING_DEPTH
-from symptomrank.ranking.methods import DEFAULT_METHOD
+from symptomrank.methods import DEFAULT_METHOD
 from symptomrank.records import Purpose
 from symptomrank_api.dependencies import TheGate, TheWorkspace
 from symptomrank_api.workbench.documents import QueueDocument, VerdictDocument
@@ -129,7 +129,7 @@ async def queue_page(
         queue=queue,
         upcoming=(queue.sentences[place:] + queue.sentences[:place])[:2],
         own=own,
-        last=await run_in_threadpool(workspace.folder.sentences, [each.id for each in own[-1:]]),
+        last=await run_in_threadpool(workspace.sentences, [each.id for each in own[-1:]]),
         unlearned=unlearned,
         refit_every=REFIT_EVERY,
     )

@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
+from symptomrank.language.first_person import is_first_person
 from symptomrank.records import Scores, Sentence
-from symptomrank.text import is_first_person
 from symptomrank_indexer.files import File
 from symptomrank_indexer.reading import Batch
 

@@ -12,9 +12,10 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 from threadpoolctl import threadpool_limits
 
-from symptomrank.folder import BACKGROUND_SIZE
+from symptomrank.corpus.nearest import nearest
+from symptomrank.corpus.reader import BACKGROUND_SIZE
 from symptomrank.limits import RANKING_DEPTH
-from symptomrank.ranking.first_stage import FirstStage
+from symptomrank.pipeline.retrieve import fed_back
 from symptomrank.records import Columns, Scores, Sentence
 from symptomrank.text import digest
 from symptomrank.workspace import Workspace
@@ -41,7 +42,7 @@ _LEAST_DEPTH = 20
 
 class Triage:
     def __init__(self, workspace: Workspace, ingest: Ingest, embedder: Embedder) -> None:
-        self._folder, self._fits = workspace.folder, workspace.ranker.fits
+        self._folder, self._fits = workspace.parts, workspace.parts.fits
         self._ingest, self._embedder = ingest, embedder
         self._pool = Pool()
         self._lowest: dict[int, tuple[Sentence, File]] = {}
@@ -63,7 +64,7 @@ class Triage:
         stream = batches(random.Random(0).sample(files, len(files)), columns)
         stretch = list(self._stretch(stream))
         yield from self._store_sample()
-        if not stretch or not self._folder.background().sentences:
+        if not stretch or not self._folder.corpus.background().sentences:
             return
         self._fit_heads()
         self._guesser = self._new_guesser(stretch)
@@ -94,7 +95,7 @@ class Triage:
     def _note_lowest(self, batch: Batch) -> None:
         lowest = self._lowest
         bound = max(lowest) if len(lowest) == BACKGROUND_SIZE else 2**63
-        forgotten = self._folder.forgotten()
+        forgotten = self._folder.corpus.forgotten()
         for sentence, file in zip(batch.sentences, batch.files, strict=True):
             if (point := digest(sentence.id)) < bound and sentence.writer not in forgotten:
                 lowest.setdefault(point, (sentence, file))
@@ -105,17 +106,21 @@ class Triage:
         return self._ingest.take(self._batched(list(self._lowest.values())), picked=True)
 
     def _fit_heads(self) -> None:
-        self._heads = self._fits.get("head", self._folder.questionnaire.symptoms)
-        self._sample = self._folder.background()
+        self._heads = self._fits.heads(self._folder.questionnaire.symptoms, self._folder.snapshot())
+        self._sample = self._folder.corpus.background()
 
     def _new_guesser(self, stretch: list[Batch]) -> Guesser:
         folder = self._folder
         texts = [sentence.text for block in stretch for sentence in block.sentences]
         texts = texts[:: 1 + len(texts) // _TEXTS_FOR_WORDS]
-        examples = [each for symptom in folder.questionnaire.symptoms for each in folder.examples(symptom)]
+        examples = [
+            each
+            for symptom in folder.questionnaire.symptoms
+            for each in folder.snapshot().training.examples(symptom)
+        ]
         known = [each.text for each in examples]
         guesser = Guesser(texts + known, lambda words: self._embedder.submit(words).result())
-        guesser.teach(known, folder.embed(examples))
+        guesser.teach(known, folder.embedding.embed(examples))
         return guesser
 
     def _add_to_pool(self, blocks: Iterable[Batch]) -> int:
@@ -142,12 +147,12 @@ class Triage:
 
     def _promise(self) -> Promise:
         """How near a sentence is guessed to come to the nearest cut-off, in that symptom's own spread."""
-        stage, sample = FirstStage(self._folder, exact=True), self._sample
-        heads = stage.fed_back(self._heads, round(self.expected))
+        corpus, sample = self._folder.corpus, self._sample
+        heads = fed_back(corpus, self._heads, round(self.expected), exact=True)
         depth = max(_LEAST_DEPTH, round(RANKING_DEPTH * self._share))
-        tops = stage.matches(heads, depth)
+        tops = nearest(corpus.store, heads, depth, exact=True)
         cut_offs = np.array(
-            [top[-1].score - head.bias for top, head in zip(tops, heads, strict=True)], np.float32
+            [top.scores[-1] - head.bias for top, head in zip(tops, heads, strict=True)], np.float32
         )
         vectors = np.array([head.vector for head in heads], np.float32)
         priors = np.array([head.prior for head in heads], np.float32)
@@ -162,7 +167,9 @@ class Triage:
 
     def _store_and_learn(self, picks: Iterable[Batch]) -> Iterator[Batch]:
         for batch in self._ingest.take(picks, picked=True):
-            if points := self._folder.points([digest(each.id) for each in batch.sentences], vectors=True):
+            if points := self._folder.corpus.points(
+                [digest(each.id) for each in batch.sentences], vectors=True
+            ):
                 vectors = np.array([point.vector for point in points], np.float32)
                 self._guesser.teach([point.payload["text"] for point in points], vectors)
             yield batch

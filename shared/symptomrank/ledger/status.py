@@ -1,0 +1,67 @@
+"""What is indexed and learned, from the ledger alone."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from symptomrank.ledger.corpus import PENDING, Corpus, is_preprocessed
+from symptomrank.ledger.database import Database, get_fact
+from symptomrank.ledger.migrations import FORMAT_VERSION
+from symptomrank.ledger.training import summary
+
+_WRITERS = "FROM writers WHERE sentences > 0 AND name NOT IN (SELECT writer FROM forgotten)"
+
+
+@dataclass(frozen=True, slots=True)
+class Status:
+    sentences: int
+    writers: int
+    files: int
+    failed_files: int
+    errors: dict[str, str]
+    """Why each of the first failed files could not be taken whole."""
+    unfinished_files: list[str]
+    """The first few that `index` has yet to take whole."""
+    complete: bool
+    coverage: float
+    preprocessed: bool
+    questionnaire: str
+    judgments: int
+    """In the training set."""
+    verdicts: int
+    forgotten: int
+    unerased: int
+    """Forgotten writers who are no longer served, but are still on the disk."""
+    encoder: dict[str, Any] | None
+    last_run: dict[str, Any] | None
+    format: int = FORMAT_VERSION
+
+
+def read_status(db: Database, questionnaire: str) -> Status:
+    with db.read() as connection:
+
+        def count(where: str, *parameters: str) -> int:
+            return int(connection.execute(f"SELECT count(*) {where}", parameters).fetchone()[0])
+
+        corpus = Corpus.read(connection)
+        errors = connection.execute(
+            "SELECT path, error FROM files WHERE error NOT NULL ORDER BY path LIMIT 20"
+        )
+        pending = connection.execute(f"SELECT path FROM files WHERE {PENDING} ORDER BY path LIMIT 3")
+        return Status(
+            sentences=int(connection.execute(f"SELECT total(sentences) {_WRITERS}").fetchone()[0]),
+            writers=count(_WRITERS),
+            files=count("FROM files WHERE fingerprint NOT NULL"),
+            failed_files=count("FROM files WHERE error NOT NULL"),
+            errors={path.decode(errors="replace"): error for path, error in errors},
+            unfinished_files=[path.decode(errors="replace") for (path,) in pending],
+            complete=corpus.complete,
+            coverage=corpus.coverage,
+            preprocessed=is_preprocessed(connection),
+            questionnaire=questionnaire,
+            judgments=summary(connection, questionnaire)["count"],
+            verdicts=count("FROM judgments WHERE questionnaire = ? AND source = ''", questionnaire),
+            forgotten=count("FROM forgotten"),
+            unerased=count("FROM forgotten WHERE NOT erased"),
+            encoder=get_fact(connection, "encoder"),
+            last_run=get_fact(connection, "last_run"),
+        )

@@ -1,0 +1,1 @@
+"""One re-ranker to a file, each a `pipeline.reranker.Reranker`. `METHODS` puts them to work."""

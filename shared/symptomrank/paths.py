@@ -1,0 +1,21 @@
+"""Paths as users give them."""
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+
+Paths = str | os.PathLike[str] | Sequence[str | os.PathLike[str]]
+
+
+def expanded(path: str | os.PathLike[str]) -> Path:
+    """As in a shell, `~name` is a plain name where there is no such user. `Path.expanduser` raises there."""
+    return Path(os.path.expanduser(path))  # noqa: PTH111
+
+
+def as_paths(paths: Paths) -> list[Path]:
+    return list(map(expanded, [paths] if isinstance(paths, str | os.PathLike) else paths))
+
+
+def key_of(path: Path) -> bytes:
+    """With links followed. Unlike `Path.resolve`, it never raises, even on a link to itself."""
+    return os.fsencode(os.path.realpath(path))

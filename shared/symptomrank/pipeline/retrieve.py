@@ -1,0 +1,100 @@
+"""The first stages: each searches the whole corpus with one vector for each symptom."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+from symptomrank.pipeline.context import Context
+from symptomrank.pipeline.request import Request
+from symptomrank.pipeline.stages import Stage
+from symptomrank.records import Head
+
+if TYPE_CHECKING:
+    from symptomrank.corpus.reader import CorpusReader
+    from symptomrank.pipeline.candidates import Candidates
+    from symptomrank.store.protocol import Collection
+
+
+@dataclass(frozen=True, repr=False)
+class Centroid(Stage):
+    preprocessed: bool = False
+
+    def run(self, request: Request, context: Context) -> Iterator["Candidates"]:
+        queries = context.fits.centroids(request.symptoms, context.snapshot, self.preprocessed)
+        return retrieve(
+            context.corpus, queries, request, "preprocessed" if self.preprocessed else "sentences"
+        )
+
+    def lacks(self, context: Context) -> str | None:
+        if self.preprocessed and not context.snapshot.preprocessed:
+            return "Run `symptomrank index --preprocess` first."
+        return None
+
+    def provenance(self, context: Context) -> dict[str, Any]:
+        return {"first_stage": "preprocessed-centroid" if self.preprocessed else "centroid"}
+
+    def __repr__(self) -> str:
+        return f"centroid({'preprocessed=True' * self.preprocessed})"
+
+
+@dataclass(frozen=True, repr=False)
+class Heads(Stage):
+    prior: float = 1.0
+    feedback: float = 1.0
+
+    def run(self, request: Request, context: Context) -> Iterator["Candidates"]:
+        fitted = [
+            head._replace(prior=self.prior * head.prior, feedback=self.feedback * head.feedback)
+            for head in context.fits.heads(request.symptoms, context.snapshot)
+        ]
+        moved = fed_back(context.corpus, fitted, context.snapshot.corpus.sentences, request.exact)
+        return retrieve(context.corpus, moved, request)
+
+    def provenance(self, context: Context) -> dict[str, Any]:
+        from symptomrank.learning.heads import RECIPE
+
+        return {"first_stage": f"head: {RECIPE}"}
+
+    def __repr__(self) -> str:
+        changed = (f"{name}={weight:g}" for name, weight in vars(self).items() if weight != 1)
+        return f"heads({', '.join(changed)})"
+
+
+def centroid(preprocessed: bool = False) -> Stage:
+    """The cosine to the mean of the symptom's examples."""
+    return Centroid(preprocessed)
+
+
+def heads(prior: float = 1.0, feedback: float = 1.0) -> Stage:
+    """A linear head for each symptom. Each argument multiplies the usual weight of that part, so 0 turns it off."""
+    return Heads(float(prior), float(feedback))
+
+
+def retrieve(
+    corpus: "CorpusReader", queries: Sequence[Head], request: Request, collection: "Collection" = "sentences"
+) -> Iterator["Candidates"]:
+    from symptomrank.corpus.nearest import nearest
+    from symptomrank.pipeline.candidates import AT_ONCE, Candidates
+
+    # Deep lists come one at a time, since each can be as long as the corpus.
+    for batch in [queries] if request.depth <= AT_ONCE else [[query] for query in queries]:
+        for matches in nearest(corpus.store, batch, request.depth, request.exact, collection):
+            yield Candidates.first(matches, corpus)[: request.depth]
+
+
+def fed_back(corpus: "CorpusReader", fitted: Sequence[Head], corpus_size: int, exact: bool) -> list[Head]:
+    """Each head, moved toward its own top sentences."""
+    import numpy as np
+
+    from symptomrank.corpus.nearest import nearest
+    from symptomrank.learning.heads import feedback_depth, with_feedback
+
+    depth = feedback_depth(corpus_size)
+    if not depth or not any(head.feedback for head in fitted):
+        return list(fitted)
+    moved = []
+    for head, matches in zip(fitted, nearest(corpus.store, fitted, depth, exact), strict=True):
+        if points := corpus.points(matches.points[:depth].tolist(), vectors=True):
+            head = with_feedback(head, np.array([point.vector for point in points], np.float32))
+        moved.append(head)
+    return moved

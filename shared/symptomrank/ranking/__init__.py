@@ -1,1 +1,0 @@
-"""The one ranking function, behind the command, REST, the page and the library."""
