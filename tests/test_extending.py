@@ -10,7 +10,7 @@ from symptomrank.formats.writings import sentences_of
 
 def read(source, origin):
     for _, line in source.lines():
-        yield from sentences_of(*line.split(": ", 1))
+        yield from sentences_of(origin, *line.split(": ", 1))
 """
 
 RERANKER = """

@@ -92,8 +92,8 @@ def listed(names: Collection[str], near: str) -> str:
 def _pairs(where: Where) -> Iterable[tuple[str, str]]:
     if isinstance(where, Mapping):
         for field, given in where.items():
-            many = isinstance(given, Iterable) and not isinstance(given, str)
-            for value in (list(given) if many else [given]) or [None]:  # type: ignore[call-overload]
+            values = list(given) if isinstance(given, Iterable) and not isinstance(given, str) else [given]
+            for value in values or [None]:
                 yield _plain(field), _plain(value)
     else:
         for pair in [where] if isinstance(where, str) else where or ():

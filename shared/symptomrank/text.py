@@ -21,6 +21,12 @@ def writer_of(sentence_id: str) -> str:
     return writer_name(unquote(sentence_id.rsplit("_", 2)[0] or sentence_id))
 
 
+def writing_of(sentence_id: str) -> str:
+    """The middle of an id, if it has one."""
+    parts = sentence_id.rsplit("_", 2)
+    return parts[1] if parts[2:] else ""
+
+
 def writer_name(name: str) -> str:
     """macOS spells the accents of a file's name apart, and `forget` must match a name however it is typed."""
     return normalize("NFC", " ".join(name.split()) or name)

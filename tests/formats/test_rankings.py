@@ -53,12 +53,12 @@ def test_csv_cells_stay_text_in_a_spreadsheet(ranking):
         assert [float(row["score"]) for row in rows] == [hit.score for hit in ranking.hits]
 
 
-def test_json_holds_the_text_unchanged_and_no_writer(ranking):
+def test_json_holds_the_text_unchanged(ranking):
     [document] = json.loads(format_rankings([ranking], "json"))
     assert document == ranking_document(ranking)
     assert document["results"] == json.loads(format_hits(ranking.hits, "json"))
     assert [result["text"] for result in document["results"]] == [*FORMULAS, PLAIN]
-    assert list(hit_document(ranking.hits[0])) == ["rank", "id", "score", "text", "pre", "post"]
+    assert " ".join(hit_document(ranking.hits[0])) == "rank id score text pre post writer writing date group"
 
 
 def test_long_and_empty_lists_are_streamed_as_the_same_json(ranking):
@@ -75,9 +75,9 @@ def test_a_csv_of_an_unfinished_index_says_so_by_itself(ranking):
 def test_each_output_may_replace_each_other(ranking, tmp_path):
     file = tmp_path / "out"
     file.touch(0o600)
-    for form in ("trec", "csv", "json"):
+    for form in ("trec", "parquet", "csv", "json"):
         save_rankings([replace(ranking, complete=False)], file, form, allow_incomplete=True)
-    for form in ("csv", "json", "csv"):
+    for form in ("csv", "parquet", "json", "csv"):
         save_hits(ranking.hits, file, form)
     assert (file.read_text(), file.stat().st_mode & 0o777) == (format_hits(ranking.hits, "csv"), 0o600)
 

@@ -3,7 +3,7 @@ import io
 import json
 
 import pytest
-from hypothesis import given
+from hypothesis import assume, given
 from hypothesis import strategies as st
 
 from symptomrank.errors import InputError
@@ -71,6 +71,8 @@ def test_an_id_is_one_word_that_names_its_writer_and_one_text(read, rows):
 @seeded
 @given(st.lists(st.text("I a.,;\t\"'\n|é"), max_size=5), st.sampled_from(",;\t|"))
 def test_a_table_reads_as_the_same_json_lines_do(read, texts, separator):
+    # Such a cell can't be told from rows between two stray quotes.
+    assume(not any(separator in text.partition("\n")[2] for text in texts))
     table = io.StringIO()
     csv.writer(table, delimiter=separator).writerows([("writer", "text"), *(("w", text) for text in texts)])
     assert read("a.csv", table.getvalue()) == read(

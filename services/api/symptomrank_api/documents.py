@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, ConfigDict, Field
 
 
 class SymptomName(BaseModel):
@@ -17,12 +17,20 @@ class Symptom(SymptomName):
 
 
 class Hit(BaseModel):
+    """Each column that `index --keep` named is a further key."""
+
+    model_config = ConfigDict(extra="allow")
+
     rank: int
     id: str
     score: float = Field(description="Orders this list. It is neither a probability nor a severity.")
     text: str
     pre: str = Field(description="The sentence before, if the corpus has it.")
     post: str = Field(description="The sentence after.")
+    writer: str
+    writing: str | None = Field(description="The writing's own id, or else the middle of the sentence's.")
+    date: str | None = Field(description="ISO 8601, in UTC.")
+    group: str | None
 
 
 class Ranking(BaseModel):

@@ -10,7 +10,7 @@ from typing import BinaryIO
 from uuid import uuid4
 
 from symptomrank.errors import InputError, NotReadyError
-from symptomrank.formats.export_columns import is_export_header
+from symptomrank.formats.export_columns import is_export, is_export_header
 from symptomrank.formats.source import opened
 
 _HEAD_BYTES = 2**18
@@ -76,6 +76,10 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
 def _is_output(path: Path, kept: Iterable[str]) -> bool:
     with opened(path) as file:
         head = file.read(_HEAD_BYTES).decode("utf-8-sig", "replace").lstrip()
+    if head.startswith("PAR1"):
+        from symptomrank.formats.parquet_export import exported_columns
+
+        return is_export(exported_columns(path), kept)
     if not head or _JSON_EXPORT.match(head):
         return True
     lines = head.split("\n")

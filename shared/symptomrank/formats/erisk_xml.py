@@ -1,20 +1,24 @@
-"""eRisk's per-writer XML: an INDIVIDUAL has an ID, then WRITINGs, each with a TITLE and a TEXT."""
+"""eRisk's per-writer XML: an INDIVIDUAL has an ID, then WRITINGs, each with a TITLE, a DATE and a TEXT."""
 
 from collections.abc import Iterator
 from xml.parsers import expat
 
+from symptomrank.errors import CutShortError
 from symptomrank.formats.cleaning import tidy
+from symptomrank.formats.reading import Origin
+from symptomrank.formats.rows import FILTERED, Dating
 from symptomrank.formats.source import Source
-from symptomrank.formats.writings import Origin, sentences_of, with_context
+from symptomrank.formats.writings import Details, sentences_of, with_context
 from symptomrank.records import Sentence
 
-_FIELDS = {("INDIVIDUAL", "ID"), ("WRITING", "TITLE"), ("WRITING", "TEXT")}
+_FIELDS = {("INDIVIDUAL", "ID"), ("WRITING", "TITLE"), ("WRITING", "TEXT"), ("WRITING", "DATE")}
 
 
 def read(source: Source, origin: Origin) -> Iterator[Sentence]:
     if not source.head:
         return
-    parser = _Parser(source)
+    origin.refuse_filters(dates_too=False)
+    parser = _Parser(source, origin)
     for chunk in source.chunks:
         yield from parser.feed(chunk)
     yield from parser.feed("", final=True)
@@ -25,9 +29,9 @@ def read(source: Source, origin: Origin) -> Iterator[Sentence]:
 class _Parser:
     """Handlers for expat, which builds no tree, and so reads a file of any size."""
 
-    def __init__(self, source: Source) -> None:
+    def __init__(self, source: Source, origin: Origin) -> None:
         self.found_writer = False
-        self._source = source
+        self._source, self._origin, self._dating = source, origin, Dating(origin)
         self._expat = expat.ParserCreate()
         self._expat.StartElementHandler = self._start
         self._expat.EndElementHandler = self._end
@@ -47,8 +51,10 @@ class _Parser:
         try:
             self._expat.Parse(chunk, final)
         except expat.ExpatError as error:
-            cause = "the file is cut short" if final else f"this is not XML: {expat.ErrorString(error.code)}"
-            raise self._source.error(error.lineno, f"{cause}.") from None
+            if final:
+                raise CutShortError.at(self._source.name, error.lineno, "the file is cut short.") from None
+            cause = f"this is not XML: {expat.ErrorString(error.code)}."
+            raise self._source.error(error.lineno, cause) from None
         self._source.check_size(self._line, self._unfinished)
         return self._sentences
 
@@ -75,13 +81,19 @@ class _Parser:
                 if name == "ID":
                     self._writer, self.found_writer = tidy(self._take("ID")), True
         elif name == "WRITING":
+            date = self._dating.date(tidy(self._take("DATE")), self._line)
             if not self._writer or not self._parts:
                 cause = "a <WRITING> needs a <TITLE> or a <TEXT>, and its <INDIVIDUAL>'s <ID> before it."
                 raise self._source.error(self._line, cause)
             title, text = self._take("TITLE"), self._take("TEXT")
             self._source.check_size(self._line, len(title) + len(text))
-            with self._source.blaming(self._line):
-                self._sentences += with_context(sentences_of(self._writer, text, title))
+            filters = self._origin.options.filters
+            if filters and not any(each.admits_date(date) for each in filters):
+                self._origin.notes.left_out[FILTERED] += 1
+            else:
+                with self._source.blaming(self._line):
+                    writing = sentences_of(self._origin, self._writer, text, title, "", Details(date=date))
+                self._sentences += with_context(writing)
             self._unfinished = 0
         elif name == "INDIVIDUAL":
             self._writer, self._unfinished = "", 0

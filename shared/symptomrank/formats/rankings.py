@@ -1,21 +1,28 @@
-"""Rankings and search hits as a TREC run, CSV or JSON: the same from the command and from the API.
+"""Rankings and search hits as a TREC run, CSV, JSON or Parquet: the same from the command and from the API.
 
 A list may hold millions of hits, so each writer goes through it once and keeps none.
 """
 
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any, Literal
 
 from symptomrank.formats.destination import check_destination, replacing, require_complete
-from symptomrank.formats.export_columns import COMPLETE_FIELD, HIT_FIELDS, RANKING_FIELDS
+from symptomrank.formats.export_columns import (
+    COMPLETE_FIELD,
+    HIT_FIELDS,
+    RANKING_FIELDS,
+    SOURCE_FIELDS,
+    kept_column,
+)
 from symptomrank.formats.provenance import Lineage, save_with_lineage
 from symptomrank.formats.run_lines import as_tag, check_tag, run_line
 from symptomrank.formats.spreadsheet import batches, csv_chunks
 from symptomrank.records import Hit, Ranking
+from symptomrank.text import writing_of
 
 __all__ = [
     "HIT_FIELDS",
@@ -34,47 +41,40 @@ __all__ = [
 
 Form = Literal["trec", "csv", "json"]
 HitForm = Literal["csv", "json"]
+Kept = Sequence[str] | None
+"""The names of the corpus's kept columns. Without them, a table holds all its hits, to find theirs."""
+_Table = tuple[list[str], Iterable[Iterable[object]]]
 
 
 def hit_document(hit: Hit) -> dict[str, Any]:
-    sentence = hit.sentence
-    values = (hit.rank, sentence.id, float(hit.score), sentence.text, sentence.pre, sentence.post)
-    return dict(zip(HIT_FIELDS, values, strict=True))
+    document = dict(zip((*HIT_FIELDS, *SOURCE_FIELDS), _cells(hit), strict=True))
+    return document | {kept_column(name): value or None for name, value in hit.sentence.kept}
 
 
 def ranking_document(ranking: Ranking) -> dict[str, Any]:
     return _about(ranking) | {"results": [hit_document(hit) for hit in ranking.hits]}
 
 
-def ranking_chunks(rankings: Iterable[Ranking], form: Form, tag: str | None = None) -> Iterator[str]:
+def ranking_chunks(
+    rankings: Iterable[Ranking], form: Form, tag: str | None = None, kept: Kept = None
+) -> Iterator[str]:
     """`tag` names a TREC run, in place of the method."""
     check_tag(tag)
     if form == "trec":
         return _trec(rankings, tag)
-    if form == "json":
-        return _json(rankings)
-    # Deep rankings are made one by one, and all from one snapshot, so the first speaks for the others.
-    known = list(islice(rankings, 1) if isinstance(rankings, Iterator) else rankings)
-    rankings = chain(known, rankings) if isinstance(rankings, Iterator) else known
-    mark = {} if all(ranking.complete for ranking in known) else {COMPLETE_FIELD: False}
-    rows = (
-        (ranking.symptom.id, ranking.method, *hit_document(hit).values(), *mark.values())
-        for ranking in rankings
-        for hit in ranking.hits
-    )
-    return csv_chunks((*RANKING_FIELDS, *HIT_FIELDS, *mark), rows)
+    return _json(rankings) if form == "json" else csv_chunks(*_ranking_table(rankings, kept))
 
 
-def hit_chunks(hits: Iterable[Hit], form: HitForm) -> Iterator[str]:
+def hit_chunks(hits: Iterable[Hit], form: HitForm, kept: Kept = None) -> Iterator[str]:
     if form == "csv":
-        yield from csv_chunks(HIT_FIELDS, (hit_document(hit).values() for hit in hits))
+        yield from csv_chunks(*_hit_table(hits, kept))
     else:
         yield from _json_hits(hits, "")
         yield "\n"
 
 
-def format_rankings(rankings: Iterable[Ranking], form: Form) -> str:
-    return "".join(ranking_chunks(rankings, form))
+def format_rankings(rankings: Iterable[Ranking], form: Form, kept: Kept = None) -> str:
+    return "".join(ranking_chunks(rankings, form, kept=kept))
 
 
 def format_hits(hits: Iterable[Hit], form: HitForm) -> str:
@@ -84,12 +84,13 @@ def format_hits(hits: Iterable[Hit], form: HitForm) -> str:
 def save_rankings(
     rankings: Iterable[Ranking],
     path: str | Path,
-    form: Form,
+    form: Form | Literal["parquet"],
     tag: str | None = None,
     allow_incomplete: bool = False,
+    kept: Kept = None,
 ) -> None:
-    """What `evaluate` can read gets a provenance file beside it. JSON holds its own."""
-    check_destination(path := Path(path))
+    """What `evaluate` can read gets a provenance file beside it. JSON and Parquet hold their own."""
+    check_destination(path := Path(path), kept or ())
     seen: list[Ranking] = []
 
     def checked(ranking: Ranking) -> Ranking:
@@ -97,18 +98,62 @@ def save_rankings(
         seen.append(replace(ranking, hits=()))
         return ranking
 
-    chunks = ranking_chunks(
-        map(checked, rankings) if isinstance(rankings, Iterator) else [*map(checked, rankings)], form, tag
-    )
-    if form == "json":
-        _save(path, chunks)
+    rankings = map(checked, rankings) if isinstance(rankings, Iterator) else [*map(checked, rankings)]
+    if form == "parquet":
+        _save_parquet(path, _ranking_table(rankings, kept), lambda: list(map(_about, seen)))
+    elif form == "json":
+        _save(path, ranking_chunks(rankings, form))
     else:
-        save_with_lineage(path, chunks, lambda: Lineage.of(seen))
+        save_with_lineage(path, ranking_chunks(rankings, form, tag, kept), lambda: Lineage.of(seen))
 
 
-def save_hits(hits: Iterable[Hit], path: str | Path, form: HitForm) -> None:
-    check_destination(path)
-    _save(Path(path), hit_chunks(hits, form))
+def save_hits(
+    hits: Iterable[Hit], path: str | Path, form: HitForm | Literal["parquet"], kept: Kept = None
+) -> None:
+    check_destination(path, kept or ())
+    if form == "parquet":
+        _save_parquet(Path(path), _hit_table(hits, kept), list)
+    else:
+        _save(Path(path), hit_chunks(hits, form, kept))
+
+
+def _cells(hit: Hit) -> tuple[object, ...]:
+    id, text, writer, pre, post, writing, date, group, _ = hit.sentence
+    source = writer, writing or writing_of(id) or None, date or None, group or None
+    return hit.rank, id, float(hit.score), text, pre, post, *source
+
+
+def _hit_table(hits: Iterable[Hit], kept: Kept) -> _Table:
+    if kept is None:
+        kept = _kept_names(hits := list(hits))
+    rows = ((*_cells(hit), *(dict(hit.sentence.kept).get(name) or None for name in kept)) for hit in hits)
+    return [*HIT_FIELDS, *SOURCE_FIELDS, *map(kept_column, kept)], rows
+
+
+def _ranking_table(rankings: Iterable[Ranking], kept: Kept) -> _Table:
+    if kept is None:
+        rankings = [replace(ranking, hits=list(ranking.hits)) for ranking in rankings]
+        kept = _kept_names(hit for ranking in rankings for hit in ranking.hits)
+    # Deep rankings are made one by one, and all from one snapshot, so the first speaks for the others.
+    known = list(islice(rankings, 1) if isinstance(rankings, Iterator) else rankings)
+    mark = {} if all(ranking.complete for ranking in known) else {COMPLETE_FIELD: False}
+    rows = (
+        (ranking.symptom.id, ranking.method, *row, *mark.values())
+        for ranking in (chain(known, rankings) if isinstance(rankings, Iterator) else known)
+        for row in _hit_table(ranking.hits, kept)[1]
+    )
+    return [*RANKING_FIELDS, *_hit_table((), kept)[0], *mark], rows
+
+
+def _kept_names(hits: Iterable[Hit]) -> list[str]:
+    return sorted({name for hit in hits for name, _ in hit.sentence.kept})
+
+
+def _save_parquet(path: Path, table: _Table, about: Callable[[], object]) -> None:
+    from symptomrank.formats.parquet_export import write_parquet
+
+    with replacing(path) as file:
+        write_parquet(file, *table, about)
 
 
 def _save(path: Path, chunks: Iterable[str]) -> None:

@@ -9,10 +9,12 @@ from pathlib import Path
 
 import webencodings
 
-from symptomrank.errors import InputError, TooLargeError
+from symptomrank.errors import CutShortError, InputError, TooLargeError
 from symptomrank.limits import RECORD_CHARACTERS
 
 CHUNK_BYTES = 2**18
+
+NOT_UTF8 = "the text is not UTF-8: it may be Windows-1252, or cut short. Save it with the UTF-8 encoding."
 
 Read = Callable[[int], bytes]
 
@@ -20,9 +22,11 @@ Read = Callable[[int], bytes]
 class Source:
     """UTF-8, or what a byte order mark says, with every kind of line end as a line feed. Read once."""
 
-    def __init__(self, name: str, read: Read) -> None:
-        self.name = name
-        chunks = self._decode(read)
+    def __init__(self, name: str, read: Read, whole_lines: bool = False, errors: str = "strict") -> None:
+        self.name, self.whole_lines = name, whole_lines
+        self.open_end = False
+        """Set when the last line has no line end. With `whole_lines`, `lines` leaves that one out."""
+        chunks = self._decode(read, errors)
         self.head = next(chunks)
         """The first chunk, to tell what kind of file this is."""
         self.chunks = chain([self.head], chunks)
@@ -35,17 +39,18 @@ class Source:
         for chunk in self.chunks:
             *whole, rest = (rest + chunk).split("\n")
             for line in whole:
-                self.check_size(number, len(line))
+                if len(line) > RECORD_CHARACTERS:
+                    self.check_size(number, len(line))
                 yield number, line + "\n"
                 number += 1
             self.check_size(number, len(rest))
-        if rest:
-            yield number, rest
+        if rest.strip():
+            self.open_end = True
+            if not self.whole_lines:
+                yield number, rest
 
     def check_size(self, line: int, characters: int) -> None:
-        if characters > RECORD_CHARACTERS:
-            cause = f"a record is longer than the limit of {RECORD_CHARACTERS:,} characters. Split it."
-            raise TooLargeError.at(self.name, line, cause)
+        check_size(self.name, line, characters)
 
     def error(self, line: int, cause: str) -> InputError:
         return InputError.at(self.name, line, cause)
@@ -58,20 +63,33 @@ class Source:
         except ValueError as error:
             raise self.error(line, str(error)) from None
 
-    def _decode(self, read: Read) -> Iterator[str]:
-        decoder = webencodings.IncrementalDecoder("utf-8", errors="strict")
+    def _decode(self, read: Read, errors: str) -> Iterator[str]:
+        decoder = webencodings.IncrementalDecoder("utf-8", errors=errors)
         newlines = io.IncrementalNewlineDecoder(None, translate=True)
-        line = 1
+        line, is_at_end = 1, False
         try:
             for data in iter(partial(read, CHUNK_BYTES), b""):
                 chunk = newlines.decode(decoder.decode(data))
                 line += chunk.count("\n")
                 yield chunk
+            is_at_end = True
             yield newlines.decode(decoder.decode(b"", final=True), final=True)
         except UnicodeDecodeError as error:
+            if (
+                is_at_end
+                and self.whole_lines
+                and ("end of data" in error.reason or "truncated" in error.reason)
+            ):
+                yield "\ufffd"  # Half a character, on the line that is left out.
+                return
             line += error.object.count(b"\n", 0, error.start)
-            cause = "the text is not UTF-8: it may be Windows-1252, or cut short. Save it with the UTF-8 encoding."
-            raise self.error(line, cause) from None
+            raise (CutShortError if is_at_end else InputError).at(self.name, line, NOT_UTF8) from None
+
+
+def check_size(name: str, line: int, characters: int) -> None:
+    if characters > RECORD_CHARACTERS:
+        cause = f"a record is longer than the limit of {RECORD_CHARACTERS:,} characters. Split it."
+        raise TooLargeError.at(name, line, cause)
 
 
 def from_bytes(data: bytes, name: str) -> Source:

@@ -25,10 +25,10 @@ def csv_chunks(
         yield _lines(batch, quote_all_text)
 
 
-def batches(rows: Iterable[_Row]) -> Iterator[list[_Row]]:
+def batches(rows: Iterable[_Row], size: int = _BATCH_ROWS) -> Iterator[list[_Row]]:
     """As many rows as are worth one write."""
     rest = iter(rows)
-    return iter(lambda: list(islice(rest, _BATCH_ROWS)), [])
+    return iter(lambda: list(islice(rest, size)), [])
 
 
 def unguarded(cell: str) -> str:

@@ -1,14 +1,12 @@
-"""Judgments, runs and exported rankings are often saved beside a corpus, under its suffixes."""
+"""Judgments and runs are often saved beside a corpus, under its suffixes."""
 
 import re
 from contextlib import suppress
 
 from symptomrank.errors import InputError
 from symptomrank.formats.qrels import parse_qrels
-from symptomrank.formats.rankings import HIT_FIELDS
 from symptomrank.formats.runs import parse_run
 from symptomrank.formats.source import Source
-from symptomrank.formats.tables import Layout
 
 _LINES = 30
 _TREC_ROW = re.compile(r"\s*\d+[ \t]+Q?0[ \t]+\S+[ \t]+-?\d")
@@ -30,12 +28,3 @@ def _begins_with_rows(source: Source) -> bool:
 def refuse_stray(source: Source) -> None:
     if _TREC_ROW.match(source.head) or _begins_with_rows(source):
         raise source.error(1, "these are judgments or a run, not writings. Keep the file out of the corpus.")
-
-
-def refuse_export(source: Source, layout: Layout) -> None:
-    """As writings, our own CSV would put everyone's sentences under the file's name, out of `forget`'s reach."""
-    if set(HIT_FIELDS) <= {name.lower() for name in layout.header}:
-        cause = (
-            "this is an exported ranking. Keep it out of the corpus, or name its ids with --column docno=id."
-        )
-        raise source.error(layout.line, cause)

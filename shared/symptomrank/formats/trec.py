@@ -3,8 +3,10 @@
 import re
 from collections.abc import Iterator
 
+from symptomrank.errors import CutShortError
+from symptomrank.formats.reading import Origin
 from symptomrank.formats.source import Source
-from symptomrank.formats.writings import Origin, ready_sentence
+from symptomrank.formats.writings import ready_sentence
 from symptomrank.records import Sentence
 
 _DOC = re.compile(r"<(DOC)>", re.IGNORECASE)
@@ -20,6 +22,7 @@ def recognises(source: Source) -> bool:
 
 
 def read(source: Source, origin: Origin) -> Iterator[Sentence]:
+    origin.refuse_filters()
     # A tag ends only in the letter case that began it, so a writer's own "</doc>" or "</pre>" is text.
     first = _DOC.search(source.head)
     doc = first[1] if first else "DOC"
@@ -29,21 +32,21 @@ def read(source: Source, origin: Origin) -> Iterator[Sentence]:
         for record in records:
             source.check_size(line, len(record))
             try:
-                yield _sentence(record, f"<{doc}>")
+                yield _sentence(record, f"<{doc}>", origin)
             except ValueError as error:
                 raise source.error(line + _blank_lines(record), str(error)) from None
             line += record.count("\n")
         source.check_size(line, len(rest))
     if not _HARMLESS_END.fullmatch(rest):
         cause = "the file is cut short, or is not TREC: expected a whole record, from <DOC> to </DOC>."
-        raise source.error(line + _blank_lines(rest), cause)
+        raise CutShortError.at(source.name, line + _blank_lines(rest), cause)
 
 
 def _blank_lines(record: str) -> int:
     return record.count("\n", 0, len(record) - len(record.lstrip()))
 
 
-def _sentence(record: str, start: str) -> Sentence:
+def _sentence(record: str, start: str, origin: Origin) -> Sentence:
     before, found, body = record.partition(start)
     if not found or ("<" in before and _STRAY_FIELD.search(before)):
         raise ValueError("a record does not begin with <DOC>.")
@@ -52,7 +55,9 @@ def _sentence(record: str, start: str) -> Sentence:
     fields = _fields(body)
     if "DOCNO" not in fields or "TEXT" not in fields:
         raise ValueError("a record needs a <DOCNO> and a <TEXT>.")
-    return ready_sentence(fields["DOCNO"], fields["TEXT"], fields.get("PRE", ""), fields.get("POST", ""))
+    return ready_sentence(
+        origin, fields["DOCNO"], fields["TEXT"], fields.get("PRE", ""), fields.get("POST", "")
+    )
 
 
 def _fields(body: str) -> dict[str, str]:
