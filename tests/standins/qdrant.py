@@ -15,7 +15,7 @@ from contextlib import contextmanager, suppress
 from functools import cache
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
-from threading import Lock, Thread
+from threading import Event, Lock, Thread
 from typing import Any, NamedTuple
 from urllib.parse import parse_qsl, urlsplit
 
@@ -46,6 +46,10 @@ class Qdrant(ThreadingHTTPServer):
 
     a status to answer with, "drop" (hang up), "lose" (apply it, then hang up), "slow" (apply it, and
     say that the wait timed out), or None (serve it). `states` are the next statuses of a collection.
+    Clear `awake` to answer nothing, as a paused server does. `nodes` are the states of a cluster's replicas.
+
+    As on a real server, `logs` keeps every payload until its collection is deleted, and a count is only
+    an estimate while a collection is not green.
     """
 
     def __init__(self, port: int = 0, api_key: str | None = None) -> None:
@@ -60,8 +64,12 @@ class Qdrant(ThreadingHTTPServer):
         self.invalid: list[str] = []
         self.links: dict[str, int] = {}
         self.indexed = 0
+        self.nodes = ["Active"]
+        self.logs: dict[str, list[Any]] = {}
+        self.awake = Event()
+        self.awake.set()
         self._indexes: dict[str, dict[str, models.PayloadIndexInfo]] = {}
-        self._shards: dict[str, int] = {}
+        self._spread: dict[str, tuple[int, int]] = {}
         self._turn = Lock()
 
     def answer(self, request: Request) -> Any:
@@ -72,20 +80,49 @@ class Qdrant(ThreadingHTTPServer):
                 raise RefusalError(400, problem)
             self.requests.append(request)
             if not name:
-                return self.local.get_collections() if route == "/collections" else "ready"
+                return self._apply_to_server(request)
+            aliases = {each.alias_name: each.collection_name for each in self.local.get_aliases().aliases}
             exists = self.local.collection_exists(name)
             if route.endswith("/exists"):
                 return {"exists": exists}
+            if (method, route) == ("DELETE", COLLECTION):  # An alias is not followed.
+                return self.logs.pop(name, None) is not None and self.local.delete_collection(name)
             if exists == ((method, route) == ("PUT", COLLECTION)):
-                raise RefusalError(*((409, "already exists") if exists else (404, "doesn't exist")))
-            return self._apply(request)
+                status = 400 if name in aliases else 409
+                raise RefusalError(*((status, "already exists") if exists else (404, "doesn't exist")))
+            return self._apply(request._replace(collection=aliases.get(name, name)))
+
+    def _apply_to_server(self, request: Request) -> Any:
+        match request.route:
+            case "/collections":
+                return self.local.get_collections()
+            case "/aliases":
+                return self.local.get_aliases()
+            case "/collections/aliases":
+                changes = models.ChangeAliasesOperation(**request.body).actions
+                try:
+                    return self.local.update_collection_aliases(changes)
+                except ValueError as error:
+                    raise RefusalError(409, str(error)) from None
+            case "/cluster":
+                raft = {"term": 1, "commit": 1, "pending_operations": 0, "is_voter": True}
+                return {
+                    "status": "enabled" if self.nodes[1:] else "disabled",
+                    "peer_id": 0,
+                    "peers": {str(id): {"uri": self.url} for id in range(len(self.nodes))},
+                    "raft_info": raft,
+                    "consensus_thread_status": {"consensus_thread_status": "stopped"},
+                    "message_send_failures": {},
+                }
+        return "ready"
 
     def _apply(self, request: Request) -> Any:
         local, (method, route, name, _, body) = self.local, request
         match method, route.removeprefix(COLLECTION):
             case "PUT", "":
                 self.links[name], self._indexes[name] = body.get("hnsw_config", {}).get("m", 16), {}
-                self._shards[name] = body.get("shard_number", 1)
+                self._spread[name] = body.get("shard_number", 1), body.get("replication_factor", 1)
+                self.logs[name] = []
                 fields = {field: value for field, value in models.CreateCollection(**body) if field in body}
                 return local.create_collection(name, vectors_config=fields.pop("vectors"), **fields)
             case "PATCH", "":
@@ -93,11 +130,20 @@ class Qdrant(ThreadingHTTPServer):
                 return True
             case "GET", "":
                 return self._describe(name)
-            case "DELETE", "":
-                return local.delete_collection(name)
+            case "GET", "/cluster":
+                replicas = [
+                    {"shard_id": 0, "peer_id": id, "state": each} for id, each in enumerate(self.nodes)
+                ]
+                empty = {"local_shards": [], "shard_transfers": []}
+                return {"peer_id": 0, "shard_count": 1, "remote_shards": replicas, **empty}
             case "PUT", "/index":
-                kind = body["field_schema"]["type"]
-                self._indexes[name][body["field_name"]] = models.PayloadIndexInfo(data_type=kind, points=0)
+                schema = body["field_schema"]
+                kind, params = (schema, None) if isinstance(schema, str) else (schema["type"], schema)
+                index = models.PayloadIndexInfo(data_type=kind, params=params, points=0)
+                self._indexes[name][body["field_name"]] = index
+                return models.UpdateResult(operation_id=0, status="completed")
+            case "DELETE", "/index/{field_name}":
+                self._indexes[name].pop(body, None)
                 return models.UpdateResult(operation_id=0, status="completed")
             case "PUT", "/points":
                 return self._upsert(name, models.Batch(**body["batch"]))
@@ -108,7 +154,9 @@ class Qdrant(ThreadingHTTPServer):
             case "POST", "/points":
                 return local.retrieve(name, body["ids"], body["with_payload"], body["with_vector"])
             case "POST", "/points/scroll":
-                points, following = local.scroll(name, limit=body["limit"], offset=body.get("offset"))
+                points, following = local.scroll(
+                    name, limit=body["limit"], offset=body.get("offset"), with_vectors=body["with_vector"]
+                )
                 return models.ScrollResult(points=points, next_page_offset=following)
             case "POST", "/points/count":
                 return local.count(name)
@@ -120,10 +168,11 @@ class Qdrant(ThreadingHTTPServer):
         """Local mode forgets the graph's settings, the shards and the payload indexes."""
         info = self.local.get_collection(name)
         info.config.hnsw_config.m = self.links[name]
-        info.config.params.shard_number = self._shards[name]
+        info.config.params.shard_number, info.config.params.replication_factor = self._spread[name]
         info.payload_schema = self._indexes[name]
         info.indexed_vectors_count = self.indexed
         info.status = models.CollectionStatus(self.states.popleft() if self.states else "green")
+        info.points_count += info.status != "green"
         return info
 
     def _upsert(self, name: str, batch: models.Batch) -> models.UpdateResult:
@@ -131,6 +180,7 @@ class Qdrant(ThreadingHTTPServer):
             raise RefusalError(400, "Empty update request")
         datatype = self.local.get_collection(name).config.params.vectors.datatype
         batch.vectors = np.array(batch.vectors, datatype.value).tolist()
+        self.logs[name] += batch.payloads or []
         return self.local.upsert(name, batch)
 
 
@@ -140,6 +190,7 @@ class _Handler(BaseHTTPRequestHandler):
     def _handle(self) -> None:
         server = self.server
         data = self.rfile.read(int(self.headers.get("Content-Length", 0)))
+        server.awake.wait()
         fault = "drop" if server.down else server.faults.popleft() if server.faults else None
         if fault == "drop":
             return
@@ -147,6 +198,8 @@ class _Handler(BaseHTTPRequestHandler):
             status, reply = 200, {"result": self._result(data, fault), "status": "ok", "time": 0.0}
         except RefusalError as refusal:
             status, reply = refusal.args[0], {"status": {"error": refusal.args[1]}, "time": 0.0}
+        if self.path == "/":
+            reply = {"title": "qdrant - vector search engine", "version": "1.18.3"}
         if fault != "lose":
             content = to_json(reply, exclude_none=True)
             with suppress(ConnectionError):
@@ -164,10 +217,13 @@ class _Handler(BaseHTTPRequestHandler):
         if len(data) > REQUEST_BYTES:
             raise RefusalError(400, "JSON payload is larger than allowed")
         url = urlsplit(self.path)
-        found = re.fullmatch(r"/collections/([^/]+)(.*)", url.path)
+        found = re.fullmatch(r"/collections/(?!aliases$)([^/]+)(.*)", url.path)
         route, name = (COLLECTION + found[2], found[1]) if found else (url.path, "")
         query = dict(parse_qsl(url.query))
-        result = self.server.answer(Request(self.command, route, name, query, json.loads(data or "null")))
+        body = json.loads(data or "null")
+        if field := re.fullmatch(r"(.*/index/)(.+)", route):
+            route, body = field[1] + "{field_name}", field[2]
+        result = self.server.answer(Request(self.command, route, name, query, body))
         if isinstance(result, models.UpdateResult) and query.get("wait") != "true":
             result.status = models.UpdateStatus.ACKNOWLEDGED
         if fault == "slow":
@@ -226,6 +282,7 @@ def qdrant_server(api_key: str | None = None) -> Iterator[Qdrant]:
         try:
             yield server
         finally:
+            server.awake.set()
             server.shutdown()
     assert not server.invalid
 

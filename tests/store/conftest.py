@@ -1,4 +1,3 @@
-import os
 from contextlib import closing
 
 import pytest
@@ -6,10 +5,11 @@ from qdrant_client import QdrantClient
 
 from symptomrank.store import open_store
 from symptomrank.store.server.client import ServerStore
-from symptomrank.store.server.layout import NAMES
+from symptomrank.store.server.layout import NAMES, Layout
 from symptomrank.store.server.remote import Remote
 from tests.standins.qdrant import qdrant_server
 from tests.store.points import DIMENSION
+from tests.store.servers import drop_collections, real_server
 
 FOLDER_ID = "contract-suite"
 
@@ -20,13 +20,6 @@ def standin():
         yield server
 
 
-@pytest.fixture(scope="session")
-def real_url():
-    if not (url := os.environ.get("SYMPTOMRANK_TEST_QDRANT_URL")):
-        pytest.skip("needs SYMPTOMRANK_TEST_QDRANT_URL")
-    return url
-
-
 @pytest.fixture(scope="module", params=["embedded", "local mode", "stand-in", "server"])
 def shared_store(request, tmp_path_factory):
     if request.param == "embedded":
@@ -34,19 +27,18 @@ def shared_store(request, tmp_path_factory):
             yield store
     elif request.param == "local mode":
         client = QdrantClient(":memory:")
-        with closing(ServerStore(Remote("Local mode", client, client), FOLDER_ID, DIMENSION, 1)) as store:
+        with closing(
+            ServerStore(Remote("Local mode", client, client), Layout(FOLDER_ID, DIMENSION))
+        ) as store:
             yield store
     elif request.param == "stand-in":
         with qdrant_server() as server, closing(open_store(None, FOLDER_ID, DIMENSION, server.url)) as store:
             yield store
     else:
-        # Opening refuses a server that holds a real folder's collections, so only ours are deleted.
-        url, key = request.getfixturevalue("real_url"), os.environ.get("SYMPTOMRANK_TEST_QDRANT_API_KEY")
+        url, key = real_server()
         with closing(open_store(None, FOLDER_ID, DIMENSION, url, key, shards=2)) as store:
             yield store
-        with closing(Remote.at(url, key)) as remote:
-            for name in NAMES.values():
-                remote.client.delete_collection(name)
+        drop_collections(url, key)
 
 
 @pytest.fixture

@@ -3,7 +3,7 @@
 import fcntl
 import os
 import signal
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 
 from symptomrank.store.embedded.address import read_address
 
@@ -16,6 +16,15 @@ def kill_host(data):
     with suppress(ProcessLookupError):
         os.kill(address.pid, signal.SIGKILL)
     return True
+
+
+@contextmanager
+def stopped(pid):
+    os.kill(pid, signal.SIGSTOP)
+    try:
+        yield
+    finally:
+        os.kill(pid, signal.SIGCONT)
 
 
 def is_held(data):

@@ -2,11 +2,14 @@
 
 import random
 import shutil
+from contextlib import closing
 from types import SimpleNamespace
 
+import numpy as np
 import pytest
 
 from symptomrank.errors import UnavailableError
+from symptomrank.store import open_store
 from symptomrank.store.embedded import layout, read_ahead, rebuild
 from symptomrank.store.embedded.collection import EdgeCollection
 from symptomrank.store.protocol import Query
@@ -124,3 +127,16 @@ def test_a_first_scan_reads_the_engines_vector_files_ahead(collection, monkeypat
     for _ in range(2):
         assert len(collection.search([Query(unit_vectors(1)[0], 5)], exact=True)[0]) == 5
     assert [file.name for file in populated].count("chunk_0.mmap") == 1
+
+
+def test_the_graph_that_optimize_builds_is_used_and_finds_nearly_what_a_scan_does(tmp_path):
+    """Qdrant scans a segment of under 10 MB. Random points are so hard for a graph that it misses a few."""
+    vectors = np.random.default_rng(0).standard_normal((7200, 768), np.float32)
+    vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
+    with closing(open_store(tmp_path, "id", 768)) as store:
+        store.upsert("sentences", range(7000), vectors[:7000], [{}] * 7000)
+        store.optimize()
+        queries = [Query(vector, 100) for vector in vectors[7000:]]
+        found, exact = (store.search("sentences", queries, exact) for exact in (False, True))
+    recall = np.mean([len(dict(a).keys() & dict(b).keys()) for a, b in zip(found, exact, strict=True)]) / 100
+    assert 0.98 < recall < 1

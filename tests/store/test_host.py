@@ -1,6 +1,7 @@
 """The embedded store's host: one for a folder, from its first client to its last."""
 
 import os
+import shutil
 import signal
 import subprocess
 import sys
@@ -9,13 +10,14 @@ from contextlib import ExitStack, closing
 from multiprocessing import AuthenticationError
 from multiprocessing.connection import Client
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import pytest
 
 from symptomrank.errors import UnavailableError
 from symptomrank.store import open_store
 from symptomrank.store.embedded.address import read_address
-from tests.store.hosts import kill_host, wait_for_rest
+from tests.store.hosts import kill_host, stopped, wait_for_rest
 from tests.store.points import DIMENSION, fill
 
 
@@ -96,6 +98,38 @@ def test_after_the_host_dies_reads_go_on_and_a_flush_reports_lost_writes_once(op
     writer.flush()
     assert reader.count("sentences") == 15
     assert not Path(dead.socket).parent.exists()
+
+
+def test_a_stopped_host_is_an_error_and_never_a_hang(opened, tmp_path):
+    reader, writer, leaving = (opened(tmp_path) for _ in range(3))
+    for store in (reader, writer, leaving):
+        fill(store, range(3))
+    pid = read_address(tmp_path / "qdrant").pid
+    # The write is too large for the socket to take it in.
+    calls = [reader.ping, lambda: fill(writer, range(3, 9000)), opened(tmp_path).ping]
+    with ThreadPoolExecutor(4) as pool, stopped(pid):
+        closed, futures = pool.submit(leaving.close), [pool.submit(call) for call in calls]
+        for future in futures:
+            with pytest.raises(UnavailableError, match=f"kill -CONT {pid}"):
+                future.result(20)
+        closed.result(20)
+    assert len(reader.retrieve("sentences", range(3))) == 3
+
+
+@pytest.mark.parametrize("all_of_it", [False, True])
+def test_a_host_outlives_a_cleaning_of_the_temporary_folder(opened, tmp_path, monkeypatch, all_of_it):
+    with TemporaryDirectory() as temporary:
+        monkeypatch.setenv("TMPDIR", temporary)
+        serving = opened(tmp_path)
+        fill(serving, range(3))
+        before = read_address(tmp_path / "qdrant")
+        shutil.rmtree(temporary if all_of_it else Path(before.socket).parent)
+        later = opened(tmp_path)
+        later.delete("sentences", [0])
+        later.flush()
+        assert read_address(tmp_path / "qdrant").pid == before.pid
+        serving.flush()
+        assert serving.count("sentences") == 2
 
 
 def test_damaged_files_are_an_error_that_says_what_to_do(opened, tmp_path):

@@ -55,7 +55,8 @@ class Store(Searchable, Protocol):
     def scroll(self, collection: Collection, start: int, limit: int) -> list[Point]:
         """The points with the lowest ids from `start` on, in order, without their vectors."""
 
-    def count(self, collection: Collection) -> int: ...
+    def count(self, collection: Collection, expected: int | None = None) -> int:
+        """The number of points. A busy server lists them all, unless its estimate is what was `expected`."""
 
     def clear(self, collection: Collection) -> None:
         """Delete every point."""
@@ -69,8 +70,12 @@ class Store(Searchable, Protocol):
     def optimize(self) -> None:
         """Build the HNSW graph, and wait for it."""
 
-    def vacuum(self) -> None:
-        """Take deleted points, and every earlier version of them, off the disk."""
+    def vacuum(self, thorough: bool = True) -> None:
+        """Take deleted points, and every earlier version of them, off the disk. A write meanwhile may be lost.
+
+        A server does that by copying all the other points. Unless `thorough`, a large collection there is
+        only compacted, and its log keeps the latest changes until later ones replace them.
+        """
 
     def ping(self) -> None: ...
 

@@ -5,31 +5,33 @@ The socket is not in the data folder, whose path may be too long for one, and wh
 
 import json
 import os
-import secrets
 import tempfile
 from contextlib import suppress
+from dataclasses import astuple, dataclass, field
 from pathlib import Path
-from typing import NamedTuple
 
 _FILE = "host.json"
 _LONGEST_TEMPORARY_PATH = 64
 
 
-class Address(NamedTuple):
-    socket: str
+@dataclass(frozen=True)
+class Address:
+    """Equal for one host, even after its socket has moved."""
+
+    socket: str = field(compare=False)
     key: str
     pid: int
 
 
-def new_address() -> Address:
+def new_socket_path() -> str:
     """In a temporary folder that only its owner can enter. A socket's path has room for about 100 bytes."""
-    short = len(tempfile.gettempdirb()) <= _LONGEST_TEMPORARY_PATH
-    home = tempfile.mkdtemp(prefix="symptomrank-", dir=None if short else "/tmp")
-    return Address(f"{home}/store", secrets.token_hex(), os.getpid())
+    usual = tempfile.gettempdir()
+    fits = len(os.fsencode(usual)) <= _LONGEST_TEMPORARY_PATH and Path(usual).is_dir()
+    return f"{tempfile.mkdtemp(prefix='symptomrank-', dir=usual if fits else '/tmp')}/store"
 
 
 def publish_address(folder: Path, address: Address) -> None:
-    (folder / _FILE).write_text(json.dumps([_identity(folder), *address]))
+    (folder / _FILE).write_text(json.dumps([_identity(folder), *astuple(address)]))
 
 
 def read_address(folder: Path) -> Address | None:
@@ -45,7 +47,7 @@ def withdraw_address(folder: Path, address: Address | None) -> None:
     (folder / _FILE).unlink(missing_ok=True)
     if address:
         with suppress(OSError):
-            Path(address.socket).unlink()
+            Path(address.socket).unlink(missing_ok=True)
             Path(address.socket).parent.rmdir()
 
 

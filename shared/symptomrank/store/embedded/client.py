@@ -69,7 +69,7 @@ class EmbeddedStore:
     def scroll(self, collection: Collection, start: int, limit: int) -> list[Point]:
         return [Point(id, payload, None) for id, payload in self._call(collection, "scroll", start, limit)]
 
-    def count(self, collection: Collection) -> int:
+    def count(self, collection: Collection, expected: int | None = None) -> int:
         return int(self._call(collection, "count"))
 
     def clear(self, collection: Collection) -> None:
@@ -84,7 +84,7 @@ class EmbeddedStore:
     def optimize(self) -> None:
         self._call("sentences", "rewrite", self._dimension, True)
 
-    def vacuum(self) -> None:
+    def vacuum(self, thorough: bool = True) -> None:
         for collection in get_args(Collection):
             self._call(collection, "rewrite", self._dimension, False)
 
@@ -95,10 +95,9 @@ class EmbeddedStore:
         """If we were the last client, the host has gone when this returns."""
         with self._lock:
             links, self._idle = self._idle, []
-        for connection, _ in links:
-            with connection, suppress(OSError, EOFError):
-                connection.send(None)
-                connection.recv()
+        for link in links:
+            with link.connection, suppress(OSError, EOFError):
+                link.ask(None)
 
     def _write(self, collection: Collection, method: str, *arguments: object) -> None:
         _, host = self._exchange(collection, method, *arguments)
@@ -117,8 +116,7 @@ class EmbeddedStore:
                 idle = self._idle.pop() if self._idle else None
             link = idle or connect(self._folder)
             try:
-                link.connection.send((collection, method, arguments))
-                reply = link.connection.recv()
+                reply = link.ask((collection, method, arguments))
             except BaseException as error:
                 # Also at Ctrl-C: the next call on this connection would read the reply to this one.
                 link.connection.close()

@@ -5,20 +5,29 @@ A request is `(collection, method, arguments)`, and its reply is the result or a
 
 import fcntl
 import os
+import secrets
+import socket
 import sys
 from contextlib import suppress
 from multiprocessing import AuthenticationError
-from multiprocessing.connection import Connection, Listener
+from multiprocessing.connection import Connection, answer_challenge, deliver_challenge
 from pathlib import Path
 from threading import Lock, Thread, Timer
 from typing import Any, get_args
 
 from symptomrank.errors import UnavailableError
-from symptomrank.store.embedded.address import new_address, publish_address, read_address, withdraw_address
+from symptomrank.store.embedded.address import (
+    Address,
+    new_socket_path,
+    publish_address,
+    read_address,
+    withdraw_address,
+)
 from symptomrank.store.embedded.collection import EdgeCollection
 from symptomrank.store.protocol import Collection
 
 _SECONDS_FOR_FIRST_CLIENT = 10
+_SECONDS_BETWEEN_CHECKS = 0.5
 
 
 class Host:
@@ -27,18 +36,35 @@ class Host:
         self._collections = {name: EdgeCollection(folder / name) for name in get_args(Collection)}
         self._clients: set[Connection] = set()
         self._door = Lock()
-        withdraw_address(folder, read_address(folder))
-        self._address = new_address()
-        self._listener = Listener(self._address.socket, backlog=128, authkey=self._address.key.encode())
-        publish_address(folder, self._address)
+        self._key = secrets.token_hex()
+        self._listener = self._listen(read_address(folder))
 
     def run(self) -> None:
         Timer(_SECONDS_FOR_FIRST_CLIENT, self._leave, [None]).start()
         while True:
-            with suppress(OSError, EOFError, AuthenticationError):
-                Thread(target=self._serve, args=[self._listener.accept()]).start()
+            with suppress(OSError):
+                Thread(target=self._serve, args=[Connection(self._listener.accept()[0].detach())]).start()
+            with suppress(OSError), self._door:
+                # Systems clean old files out of the temporary folder, also those of a running server.
+                if not Path(self._address.socket).exists():
+                    lost, self._listener = self._listener, self._listen(self._address)
+                    lost.close()
+
+    def _listen(self, earlier: Address | None) -> socket.socket:
+        withdraw_address(self._folder, earlier)
+        self._address = Address(new_socket_path(), self._key, os.getpid())
+        listener = socket.create_server(self._address.socket, family=socket.AF_UNIX, backlog=128)
+        listener.settimeout(_SECONDS_BETWEEN_CHECKS)
+        publish_address(self._folder, self._address)
+        return listener
 
     def _serve(self, client: Connection) -> None:
+        try:
+            deliver_challenge(client, self._key.encode())
+            answer_challenge(client, self._key.encode())
+        except (OSError, EOFError, AuthenticationError):
+            client.close()
+            return
         with self._door:
             self._clients.add(client)
         # The last client learns from the end of its connection that the folder is at rest.

@@ -1,18 +1,20 @@
 """One connection to a folder's host, which is started if there is none."""
 
 import os
+import socket
 import subprocess
 import sys
 import time
 from contextlib import ExitStack, suppress
 from multiprocessing import AuthenticationError
-from multiprocessing.connection import Client, Connection
+from multiprocessing.connection import Connection, answer_challenge, deliver_challenge
 from pathlib import Path
 from threading import Thread
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from symptomrank.errors import UnavailableError
 from symptomrank.store.embedded.address import Address, read_address
+from symptomrank.store.embedded.watchdog import hung_up_if_stopped, is_stopped
 
 _SECONDS_TO_CONNECT = 30
 
@@ -20,6 +22,12 @@ _SECONDS_TO_CONNECT = 30
 class Link(NamedTuple):
     connection: Connection
     host: Address
+    folder: Path
+
+    def ask(self, request: object) -> Any:
+        with hung_up_if_stopped(self.connection, self.folder, self.host.pid):
+            self.connection.send(request)
+            return self.connection.recv()
 
 
 def connect(folder: Path) -> Link:
@@ -41,12 +49,23 @@ def connect(folder: Path) -> Link:
 
 
 def _join(folder: Path) -> Link | None:
-    if address := read_address(folder):
-        with suppress(OSError, EOFError, AuthenticationError), ExitStack() as on_failure:
-            connection = on_failure.enter_context(Client(address.socket, authkey=address.key.encode()))
+    if not (address := read_address(folder)):
+        return None
+    if is_stopped(folder, address.pid):
+        raise UnavailableError(
+            f"The embedded store's process is stopped. To let it go on, run: kill -CONT {address.pid}"
+        )
+    with suppress(OSError, EOFError, AuthenticationError), ExitStack() as on_failure:
+        with socket.socket(socket.AF_UNIX) as line:
+            line.setblocking(True)
+            line.connect(address.socket)
+            connection = on_failure.enter_context(Connection(line.detach()))
+        with hung_up_if_stopped(connection, folder, address.pid):
+            answer_challenge(connection, address.key.encode())
+            deliver_challenge(connection, address.key.encode())
             connection.recv()  # Only once it greets us will the host stay.
-            on_failure.pop_all()
-            return Link(connection, address)
+        on_failure.pop_all()
+        return Link(connection, address, folder)
     return None
 
 

@@ -13,22 +13,24 @@ from symptomrank.records import Vectors
 from symptomrank.store import graph
 from symptomrank.store.batches import id_batches, in_order, point_batches, query_batches
 from symptomrank.store.protocol import Collection, Match, Payload, Point, Query
-from symptomrank.store.server.layout import NAMES, claim
+from symptomrank.store.server.layout import NAMES, Layout, claim
 from symptomrank.store.server.remote import TIMEOUT_SECONDS, Remote
+from symptomrank.store.server.rewrite import rewrite
 
 _SEARCHED = (NAMES["sentences"], NAMES["preprocessed"])
 _POLL_SECONDS = 0.2
+_QUICK_TO_COPY = 50_000
 # The least that a server allows, and its own defaults.
 _EAGER_VACUUM = models.OptimizersConfigDiff(deleted_threshold=1e-9, vacuum_min_vector_number=100)
 _USUAL_VACUUM = models.OptimizersConfigDiff(deleted_threshold=0.2, vacuum_min_vector_number=1000)
 
 
 class ServerStore:
-    def __init__(self, remote: Remote, folder_id: str, dimension: int, shards: int) -> None:
+    def __init__(self, remote: Remote, layout: Layout) -> None:
         self._remote = remote
-        self._dimension = dimension
+        self._dimension = layout.dimension
         try:
-            self._shards = {each: claim(remote, each, folder_id, dimension, shards) for each in NAMES}
+            self._shards = {each: claim(remote, each, layout) for each in NAMES}
         except BaseException:
             remote.close()
             raise
@@ -76,7 +78,11 @@ class ServerStore:
         records, _ = self._remote.read(methodcaller("scroll", NAMES[collection], limit=limit, offset=start))
         return [Point(int(record.id), record.payload or {}, None) for record in records]
 
-    def count(self, collection: Collection) -> int:
+    def count(self, collection: Collection, expected: int | None = None) -> int:
+        info = self._remote.read(lambda client: client.get_collection(NAMES[collection]))
+        # The sum of the segments' sizes is off only while an optimizer moves points among them.
+        if (estimate := info.points_count or 0) == expected or info.status == models.CollectionStatus.GREEN:
+            return estimate
         return self._remote.read(lambda client: client.count(NAMES[collection], exact=True)).count
 
     def clear(self, collection: Collection) -> None:
@@ -98,13 +104,14 @@ class ServerStore:
         self.end_load()
         self._settle(_SEARCHED)
 
-    def vacuum(self) -> None:
-        """A server's log, its segments of under 100 points and its snapshots are beyond our reach."""
+    def vacuum(self, thorough: bool = True) -> None:
         for name in NAMES.values():
-            self._update(name, optimizers_config=_EAGER_VACUUM)
-        self._settle([*NAMES.values()])
-        for name in NAMES.values():
-            self._update(name, optimizers_config=_USUAL_VACUUM)
+            if thorough or (self._info(name).points_count or 0) <= _QUICK_TO_COPY:
+                rewrite(self._remote, name, self._dimension)
+            else:
+                self._update(name, optimizers_config=_EAGER_VACUUM)
+                self._settle([name])
+                self._update(name, optimizers_config=_USUAL_VACUUM)
 
     def ping(self) -> None:
         self._remote.probe(lambda client: client.get_collection(NAMES["sentences"]))

@@ -1,6 +1,8 @@
 """Calls to a Qdrant server: timeouts, retries, and errors that quote no text and no key."""
 
 from collections.abc import Callable
+from concurrent.futures import Future, wait
+from threading import Thread
 from typing import NamedTuple, Self, TypeVar
 from urllib.parse import urlsplit
 
@@ -8,7 +10,7 @@ from qdrant_client import QdrantClient
 from qdrant_client.common.client_exceptions import QdrantException
 from qdrant_client.http.exceptions import ResponseHandlingException, UnexpectedResponse
 from qdrant_client.models import UpdateResult, UpdateStatus
-from tenacity import Retrying, retry_if_exception_type, stop_after_delay, wait_exponential
+from tenacity import Retrying, retry_if_exception_type, stop_after_attempt, stop_after_delay, wait_exponential
 
 from symptomrank.errors import InputError, UnavailableError
 
@@ -16,6 +18,7 @@ T = TypeVar("T")
 
 TIMEOUT_SECONDS = 120
 _PING_TIMEOUT_SECONDS = 3
+_SECONDS_BETWEEN_PINGS = 2.0
 # A writer outlasts a restart of the server. A reader has someone waiting.
 _WRITE_PATIENCE_SECONDS = 15.0
 _READ_PATIENCE_SECONDS = 0.2
@@ -57,7 +60,19 @@ class Remote(NamedTuple):
         return cls(f"Qdrant at {parts.scheme}://{parts.netloc}{'' if parts.port else ':6333'}", *clients)
 
     def read(self, call: Callable[[QdrantClient], T]) -> T:
-        return self._retried(call, _READ_PATIENCE_SECONDS)
+        """A large scan may take minutes, so it is waited for, but only while the server answers pings."""
+        answer: Future[T] = Future()
+
+        def ask() -> None:
+            try:
+                answer.set_result(self._retried(call, _READ_PATIENCE_SECONDS))
+            except Exception as error:
+                answer.set_exception(error)
+
+        Thread(target=ask, daemon=True).start()
+        while not wait([answer], _SECONDS_BETWEEN_PINGS).done:
+            Retrying(stop=stop_after_attempt(2), reraise=True)(self.probe, QdrantClient.info)
+        return answer.result()
 
     def write(self, call: Callable[[QdrantClient], T]) -> T:
         """The call must be safe to repeat: one whose answer was lost may have been applied."""
@@ -100,6 +115,7 @@ class Remote(NamedTuple):
         if status in (401, 403):
             return UnavailableError(f"{self.name} refused access. Check SYMPTOMRANK_QDRANT_API_KEY.")
         if status == 404:
-            return UnavailableError(f"{self.name} lacks our collections. Check the address, or restore them.")
+            # Passing, since a collection has no name for a moment in its first rewrite.
+            return _PassingError(f"{self.name} lacks our collections. Check the address, or restore them.")
         kind = _PassingError if status in (408, 409, 429) or status >= 500 else UnavailableError
         return kind(f"{self.name} answered with status {status}. Its log says why.")
