@@ -22,6 +22,7 @@ class Settings(BaseSettings):
     qdrant_url: str | None = None
     qdrant_api_key: SecretStr | None = None
     qdrant_shards: int = Field(1, ge=1)
+    qdrant_replicas: int = Field(1, ge=1)
 
     model: str | None = None
     model_folder: Path | None = None
@@ -40,6 +41,8 @@ class Settings(BaseSettings):
     llm_api_key: SecretStr | None = None
 
     api_key: SecretStr | None = None
+    access: Literal["non-public", "public"] = "non-public"
+    """Public text, such as the sample, is served to every account on this machine with no key."""
     published_on_loopback: bool = False
     hosted_methods: str = ""
     """The methods that send text elsewhere and that REST callers may use, separated by commas."""

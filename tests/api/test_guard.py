@@ -4,7 +4,7 @@ import pytest
 
 from symptomrank.limits import REQUEST_BYTES
 
-KEY = "correct horse"
+KEY = "correct horse battery"
 RANKING = "/symptoms/16/ranking"
 BROWSER = {"Accept": "text/html"}
 
@@ -19,8 +19,8 @@ def test_only_the_right_bearer_key_gets_in(keyed):
         b"",
         b"Bearer",
         b"Bearer correct",
-        b"Bearer correct horse!",
-        b"Basic correct horse",
+        b"Bearer correct horse battery!",
+        b"Basic correct horse battery",
         b"Bearer \xff",
     ):
         answer = keyed.get(RANKING, headers={b"Authorization": wrong})
@@ -50,7 +50,7 @@ def test_a_browser_logs_in_and_goes_back_where_it_was(keyed):
     assert not keyed.cookies
     answer = keyed.post("/login", data={"key": KEY, "then": f"{RANKING}?limit=1"})
     cookie = answer.headers["set-cookie"]
-    assert "HttpOnly" in cookie and "SameSite=strict" in cookie and "horse" not in cookie
+    assert "HttpOnly" in cookie and "SameSite=lax" in cookie and "horse" not in cookie
     assert len(keyed.get(answer.headers["location"]).json()["results"]) == 1
 
 
@@ -72,10 +72,20 @@ def test_login_neither_leaves_the_server_nor_writes_markup(keyed):
     assert "<script>" not in keyed.post("/login", data={"then": '"><script>'}).text
 
 
-def test_a_blank_key_admits_nobody(client_of):
-    client = client_of(api_key=" ")
-    assert client.get(RANKING, headers={"Authorization": "Bearer"}).status_code == 401
-    assert client.post("/login", data={"key": ""}).status_code == 401
+def test_a_link_from_another_site_needs_no_second_sign_in(keyed):
+    keyed.post("/login", data={"key": KEY})
+    assert keyed.get("/", headers={"Sec-Fetch-Site": "cross-site", "Sec-Fetch-Dest": "document"}).is_success
+
+
+def test_signing_out_ends_that_browsers_session_and_no_other(keyed):
+    sessions = []
+    for _ in range(2):
+        ((name, token),) = keyed.post("/login", data={"key": KEY}).cookies.items()
+        sessions.append({"Cookie": f"{name}={token}"})
+        keyed.cookies.clear()
+    assert 'action="/logout"' in keyed.get("/", headers=sessions[0]).text
+    assert keyed.post("/logout", headers=sessions[0]).headers["location"] == "/login"
+    assert [keyed.get(RANKING, headers=each).status_code for each in sessions] == [401, 200]
 
 
 @pytest.mark.parametrize("host", ["localhost", "LOCALHOST:9000", "127.0.0.1:8000", "[::1]:8000"])

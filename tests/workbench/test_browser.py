@@ -167,15 +167,22 @@ def test_the_progress_of_an_unfinished_index_moves_by_itself(page, url, workspac
     expect(page.locator("#indexing")).to_contain_text("Indexing has finished")
 
 
-def test_the_key_is_asked_for_once(page, workspace):
-    with Workspace(data=workspace.settings.data, api_key="open sesame") as locked, serving(locked) as url:
+def test_the_key_is_asked_for_once_until_signing_out(page, workspace):
+    key = "open sesame, please"
+    with Workspace(data=workspace.settings.data, api_key=key) as locked, serving(locked) as url:
         page.goto(url + POOL)
-        page.get_by_label("key").fill("open sesame")
+        page.get_by_label("key").fill(key)
         with page.expect_navigation():
             page.keyboard.press("Enter")
         press(page, "r", 1)
         page.get_by_role("link", name="Learn", exact=True).click()
         expect(page.get_by_text("Assessors: first.")).to_be_visible()
+        page.goto(f"data:text/html,<a href='{url}/learn'>A link from elsewhere</a>")
+        page.get_by_role("link").click()
+        page.get_by_role("button", name="Sign out").click()
+        expect(page.get_by_role("button", name="Sign in")).to_have_css("border-radius", "8px")
+        assert Axe().run(page).violations_count == 0
+        assert page.goto(url).status == 401
 
 
 def test_axe_finds_no_fault_and_nothing_overflows_in_light_or_narrow_dark(page, url, workspace):

@@ -15,13 +15,14 @@ from symptomrank_api.access_log import AccessLog
 from symptomrank_api.gate import Gate
 from symptomrank_api.guard import Guard
 from symptomrank_api.headers import SecurityHeaders
+from symptomrank_api.keys import key_of
 from symptomrank_api.login import Login
 from symptomrank_api.metrics import Metrics
 from symptomrank_api.parameters import refuse_unknown
 
 
 def create_app(workspace: Workspace) -> FastAPI:
-    key, metrics = workspace.settings.api_key, Metrics(workspace)
+    key, metrics = key_of(workspace), Metrics(workspace)
     login = Login(key) if key else None
     app = FastAPIOffline(
         title="symptomrank",
@@ -38,7 +39,7 @@ def create_app(workspace: Workspace) -> FastAPI:
         middleware=[
             Middleware(SecurityHeaders),
             Middleware(AccessLog, metrics.requests),
-            Middleware(Guard, login),
+            Middleware(Guard, login, workspace.settings),
             Middleware(RequestBodyLimitMiddleware, REQUEST_BYTES),  # for bodies that state no length
         ],
         exception_handlers=dict.fromkeys(problems.EXPECTED, problems.answer),

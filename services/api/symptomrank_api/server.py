@@ -5,6 +5,7 @@ import socket
 import sys
 from ipaddress import ip_address
 from threading import Thread
+from urllib.parse import quote
 
 import uvicorn
 from fastapi import FastAPI
@@ -14,6 +15,7 @@ from symptomrank.learning.heads import solver_threads
 from symptomrank.settings import Settings
 from symptomrank.workspace import Workspace
 from symptomrank_api.app import create_app
+from symptomrank_api.keys import key_of
 
 _HEAD_BYTES = 2**20
 _log = logging.getLogger(__name__)
@@ -30,6 +32,8 @@ def serve(workspace: Workspace, host: str = "127.0.0.1", port: int = 8000) -> No
         server = make_server(app)
         sentences, url = workspace.status().sentences, url_of(listener)
         _log.info("Serving %s sentences at %s (API: %s/docs). Ctrl-C stops it.", f"{sentences:,}", url, url)
+        if not workspace.settings.api_key and (key := key_of(workspace)):
+            _log.info("Whoever has this link can read the corpus. Sign in: %s/login?key=%s", url, quote(key))
         warming = Thread(target=_warm_up, args=(workspace, server), daemon=True)
         warming.start()
         try:

@@ -43,6 +43,7 @@ def demo(host: Host = "127.0.0.1", port: Port = 8000) -> None:
         "qdrant_url": None,
         "model": None,
         "precision": None,
+        "access": "public",
     }
     with Workspace(Settings.read().model_copy(update=own)) as workspace:
         with progress() as show:

@@ -49,7 +49,11 @@ async def render(request: Request, template: str, code: int = 200, **values: Any
         # An error's page reads nothing, since the error may be that the folder can't be read.
         status = None if template == "error.html" else workspace.status()
         return _templates.get_template(template).render(
-            values, status=status, questionnaire=workspace.questionnaire, path=request.url.path
+            values,
+            status=status,
+            questionnaire=workspace.questionnaire,
+            path=request.url.path,
+            signed_in=request.state.signed_in,
         )
 
     return HTMLResponse(await run_in_threadpool(fill), code)
