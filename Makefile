@@ -8,12 +8,13 @@ export CORPUS
 # Or each command that a test starts would compile the source again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: run test lint browser constraints
+.PHONY: run test test-compose lint browser constraints
 
 run: .venv/base-installed
 ifdef CORPUS
+	@test -e "$$CORPUS" || { echo "There is no file or folder at $$CORPUS." >&2; exit 1; }
 	@# A bad file is reported, and the others are still served.
-	$(BIN)/symptomrank index "$$CORPUS" || $(BIN)/symptomrank rank --symptom 1 --format json >/dev/null
+	-$(BIN)/symptomrank index "$$CORPUS"
 	$(BIN)/symptomrank serve --port $(PORT)
 else
 	$(BIN)/symptomrank demo --port $(PORT)
@@ -23,6 +24,10 @@ endif
 test:
 	@$(MAKE) --no-print-directory --jobs 2 lint browser
 	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadfile
+
+# Needs a Docker engine and Compose 2. It builds the images, and takes some minutes.
+test-compose: .venv/dev-installed
+	SYMPTOMRANK_TEST_COMPOSE=1 $(BIN)/pytest tests/containers
 
 lint: .venv/dev-installed
 	$(BIN)/ruff check .

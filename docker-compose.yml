@@ -16,8 +16,11 @@ x-symptomrank: &symptomrank
 
 x-build: &build
   context: .
+  dockerfile: services/Dockerfile
   args:
     USER_ID: ${USER_ID:-1000}
+    EXTRAS: ${EXTRAS:-}
+    PIP_EXTRA_INDEX_URL: ${TORCH_INDEX:-}
 
 x-settings: &settings
   SYMPTOMRANK_DATA: /data
@@ -30,6 +33,8 @@ services:
     image: qdrant/qdrant:v1.20.3-unprivileged
     user: "1000:1000"
     networks: [store]
+    ulimits:
+      nofile: 16384
     environment:
       QDRANT__TELEMETRY_DISABLED: "true"
     volumes:
@@ -48,8 +53,8 @@ services:
     <<: *symptomrank
     build:
       <<: *build
-      dockerfile: services/indexer/Dockerfile
-    command: [index, /corpus, --schedule, "${SCHEDULE:-*/15 * * * *}"]
+      target: indexer
+    command: index /corpus --schedule "${SCHEDULE:-*/15 * * * *}" ${INDEX_FLAGS:-}
     environment: *settings
     volumes:
       - ${CORPUS:+corpus-}data:/data
@@ -68,25 +73,29 @@ services:
     <<: *symptomrank
     build:
       <<: *build
-      dockerfile: services/api/Dockerfile
-    command: [serve, --host, 0.0.0.0, --port, "8000"]
+      target: api
+    command: serve --host 0.0.0.0 --port ${PORT:-8000}
     environment:
       <<: *settings
       # True only while `ports` says 127.0.0.1. To publish anywhere else, remove it and set a key.
       SYMPTOMRANK_PUBLISHED_ON_LOOPBACK: "1"
+      # Only the sample is open. For a corpus, `docker compose logs api` shows a sign-in link.
+      SYMPTOMRANK_ACCESS: ${CORPUS:+non-}public
       SYMPTOMRANK_API_KEY: ${SYMPTOMRANK_API_KEY:-}
       SYMPTOMRANK_HOSTED_METHODS: ${SYMPTOMRANK_HOSTED_METHODS:-}
       SYMPTOMRANK_LLM_URL: ${SYMPTOMRANK_LLM_URL:-}
       SYMPTOMRANK_LLM_MODEL: ${SYMPTOMRANK_LLM_MODEL:-}
       SYMPTOMRANK_LLM_API_KEY: ${SYMPTOMRANK_LLM_API_KEY:-}
       OPENAI_API_KEY: ${OPENAI_API_KEY:-}
+    # For a chat server on the host. Docker Desktop has this name anyway.
+    extra_hosts: ["host.docker.internal:host-gateway"]
     ports:
-      - 127.0.0.1:${PORT:-8000}:8000
+      - 127.0.0.1:${PORT:-8000}:${PORT:-8000}
     volumes:
       - ${CORPUS:+corpus-}data:/data
       - models:/home/app/.cache
     healthcheck:
-      test: [CMD, python, -c, "import http.client as h; c = h.HTTPConnection('127.0.0.1', 8000); c.request('GET', '/readyz'); assert c.getresponse().status == 200"]
+      test: [CMD, python, -c, "import http.client as h; c = h.HTTPConnection('127.0.0.1', ${PORT:-8000}); c.request('GET', '/readyz'); assert c.getresponse().status == 200"]
       interval: 10s
       start_period: 1m
 

@@ -3,10 +3,12 @@
 import json
 import os
 import re
+import shlex
 import socket
 import subprocess
 import sys
 import time
+import tomllib
 from pathlib import Path
 
 import httpx
@@ -28,9 +30,8 @@ def services():
 
 
 def dockerfile(service):
-    return dict(
-        re.findall(r"^([A-Z]+) (.*)", (ROOT / service["build"]["dockerfile"]).read_text(), re.MULTILINE)
-    )
+    text = (ROOT / service["build"]["dockerfile"]).read_text()
+    return dict(re.findall(r"^([A-Z]+) (.*)", text, re.MULTILINE))
 
 
 def test_only_the_api_is_published_and_only_on_loopback(services):
@@ -46,18 +47,67 @@ def test_each_service_has_a_health_check_and_is_not_root(services):
         assert (service.get("user") or dockerfile(service)["USER"]).split(":")[0] not in ("0", "root")
 
 
+def configured(*files, **variables):
+    """As Compose itself reads the files."""
+    command = [*compose_command(), *(f"--file=docker-compose{each}.yml" for each in ("", *files))]
+    config = subprocess.check_output(
+        [*command, "config", "--format=json"], cwd=ROOT, env=os.environ | variables
+    )
+    return json.loads(config)["services"]
+
+
 def test_compose_mounts_a_corpus_read_only_and_apart_from_the_sample(tmp_path):
     def mounts(**variables):
-        command = [*compose_command(), "config", "--format", "json"]
-        config = subprocess.run(
-            command, cwd=ROOT, env=os.environ | variables, capture_output=True, check=True
-        )
-        services = json.loads(config.stdout)["services"].values()
+        services = configured(**variables).values()
         return {mount["target"]: mount for service in services for mount in service["volumes"]}
 
     sample, own = mounts(CORPUS=""), mounts(CORPUS=str(tmp_path))
     assert (own["/corpus"]["source"], own["/corpus"]["read_only"]) == (str(tmp_path), True)
     assert [target for target in own if own[target] == sample[target]] == ["/home/app/.cache"]
+
+
+def test_only_the_sample_is_served_with_no_key(tmp_path):
+    def access(corpus):
+        return configured(CORPUS=corpus)["api"]["environment"]["SYMPTOMRANK_ACCESS"]
+
+    assert (access(""), access(str(tmp_path))) == ("public", "non-public")
+
+
+def test_a_clusters_nodes_are_confined_as_one_is_and_each_has_its_own_volume():
+    nodes = [service for name, service in configured(".cluster").items() if name.startswith("qdrant")]
+    assert len({mount["source"] for node in nodes for mount in node["volumes"]}) == len(nodes) == 3
+    for node in nodes:
+        assert node["environment"]["QDRANT__TELEMETRY_DISABLED"] == "true"
+        assert list(node["networks"]) == ["store"] and "ports" not in node
+        assert node["ulimits"]["nofile"] >= 10_000
+
+
+def test_index_gets_its_flags():
+    command = configured(INDEX_FLAGS="--column 'text=my answer' --preprocess")["indexer"]["command"]
+    assert command[2:] == ["--schedule", "*/15 * * * *", "--column", "text=my answer", "--preprocess"]
+
+
+def test_an_image_has_torch_only_when_asked():
+    def installed(service):
+        command = [sys.executable, "services/requirements.py", service["build"]["args"]["EXTRAS"]]
+        return set(
+            re.findall(r"^[\w-]+", subprocess.check_output(command, cwd=ROOT, text=True), re.MULTILINE)
+        )
+
+    base, on_a_gpu = (
+        installed(configured(EXTRAS="")["api"]),
+        installed(configured(".gpu", EXTRAS="ray")["api"]),
+    )
+    assert "openvino" in base and not base & {"torch", "ray"}
+    assert on_a_gpu > base | {"torch", "ray"}
+    assert installed(configured(EXTRAS="all")["api"]) == on_a_gpu
+
+
+def test_each_package_is_let_into_the_image_by_its_whole_path():
+    packages = tomllib.loads((ROOT / "pyproject.toml").read_text())["tool"]["hatch"]["build"]["targets"][
+        "wheel"
+    ]
+    assert {f"!{each}" for each in packages["packages"]} < set((ROOT / ".dockerignore").read_text().split())
 
 
 def test_the_files_own_commands_serve_the_sample(services, tmp_path):
@@ -76,7 +126,8 @@ def test_the_files_own_commands_serve_the_sample(services, tmp_path):
 
         def start(name):
             assert dockerfile(services[name])["ENTRYPOINT"] == '["symptomrank"]'
-            arguments = [here.get(word, word) for word in services[name]["command"]]
+            command = services[name]["command"]
+            arguments = [here.get(word, word) for word in shlex.split(command)]
             return running(arguments, environment(name), tmp_path / name)
 
         def is_healthy(name):

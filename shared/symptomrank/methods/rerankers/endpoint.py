@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 ATTEMPTS = 3
 _RETRIES_OF_A_STATUS = 5
 _TIMEOUT_SECONDS = 120
-_LOOPBACK = re.compile(r"localhost|127(\.\d+){3}|::1")
+_THIS_MACHINE = re.compile(r"localhost|127(\.\d+){3}|::1|host\.docker\.internal")
 _PLAIN_HEADERS = {"accept", "accept-encoding", "content-length", "content-type", "host", "user-agent"}
 
 T = TypeVar("T")
@@ -101,7 +101,7 @@ class Endpoint:
         # Text goes to this address alone: not after a redirect, nor through a proxy to a local server.
         transport = openai.DefaultHttpxClient(
             follow_redirects=False,
-            trust_env=not _LOOPBACK.fullmatch(self._host()),
+            trust_env=not _THIS_MACHINE.fullmatch(self._host()),
             event_hooks={"request": [] if self.is_openai else [own_headers_only]},
         )
         return openai.OpenAI(
