@@ -7,11 +7,12 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass
 from difflib import get_close_matches
+from typing import TypeAlias
 
 from symptomrank.errors import InputError
 from symptomrank.records import Sentence
 
-Where = Mapping[str, object] | Iterable[str] | None
+Where: TypeAlias = "Mapping[str, object] | Iterable[str] | Filter | None"
 """A value, or a list of them, for each field; or `FIELD=VALUE` strings."""
 Day = str | int | datetime.date | None
 """A year, a month or a day: `2021`, `"2021-01"`, `"2021-01-31"`."""
@@ -35,6 +36,8 @@ class Filter:
 
     @classmethod
     def of(cls, where: Where = None, since: Day = None, until: Day = None) -> "Filter":
+        if isinstance(where, Filter):
+            return cls.of(dict(where.where), since or where.since, until or where.until)
         values = defaultdict(set)
         for field, value in _pairs(where):
             if not field or not value:
@@ -75,6 +78,9 @@ class Filter:
         return bool(date) and self.since <= date[:10] <= (self.until or "9999-12-31")
 
 
+EVERYTHING = Filter()
+
+
 def fields_of(sentence: Sentence) -> dict[str, str]:
     """What `--where` can ask of a sentence."""
     return dict(sentence.kept) | ({"group": sentence.group} if sentence.group else {})
@@ -89,7 +95,7 @@ def listed(names: Collection[str], near: str) -> str:
     return ", ".join(name[:80] for name in shown) + more or "none"
 
 
-def _pairs(where: Where) -> Iterable[tuple[str, str]]:
+def _pairs(where: Mapping[str, object] | Iterable[str] | None) -> Iterable[tuple[str, str]]:
     if isinstance(where, Mapping):
         for field, given in where.items():
             values = list(given) if isinstance(given, Iterable) and not isinstance(given, str) else [given]

@@ -154,10 +154,19 @@ class Qdrant(ThreadingHTTPServer):
             case "POST", "/points":
                 return local.retrieve(name, body["ids"], body["with_payload"], body["with_vector"])
             case "POST", "/points/scroll":
+                only = models.Filter(**body["filter"]) if body.get("filter") else None
                 points, following = local.scroll(
-                    name, limit=body["limit"], offset=body.get("offset"), with_vectors=body["with_vector"]
+                    name,
+                    only,
+                    limit=body["limit"],
+                    offset=body.get("offset"),
+                    with_vectors=body["with_vector"],
                 )
                 return models.ScrollResult(points=points, next_page_offset=following)
+            case "POST", "/facet":
+                if body["key"] not in self._indexes[name]:
+                    raise RefusalError(400, "No appropriate index for faceting")
+                return local.facet(name, body["key"], limit=body["limit"])
             case "POST", "/points/count":
                 return local.count(name)
             case "POST", "/points/query/batch":

@@ -2,8 +2,9 @@
 
 from typing import Annotated
 
-from fastapi import Depends, Request
+from fastapi import Depends, Query, Request
 
+from symptomrank.filters import Filter
 from symptomrank.workspace import Workspace
 from symptomrank_api.gate import Gate
 
@@ -18,5 +19,17 @@ async def _gate(request: Request) -> Gate:
     return gate
 
 
+async def _filter(
+    where: Annotated[
+        list[str] | None,
+        Query(description='FIELD=VALUE, such as group=insomnia. The same field twice means "or".'),
+    ] = None,
+    since: Annotated[str | None, Query(description="The first year, month or day, in UTC: 2021-01.")] = None,
+    until: Annotated[str | None, Query(description="The last year, month or day.")] = None,
+) -> Filter:
+    return Filter.of(where, since, until)
+
+
+TheFilter = Annotated[Filter, Depends(_filter)]
 TheWorkspace = Annotated[Workspace, Depends(_workspace)]
 TheGate = Annotated[Gate, Depends(_gate)]

@@ -9,6 +9,7 @@ from anyio import CapacityLimiter, to_thread
 from starlette.exceptions import HTTPException
 
 from symptomrank.errors import InputError
+from symptomrank.filters import EVERYTHING, Filter
 from symptomrank.limits import PAGE_HITS, RANKING_DEPTH
 from symptomrank.methods import DEFAULT_METHOD, METHODS, MethodInfo
 from symptomrank.methods import method as find_method
@@ -31,6 +32,7 @@ class _Asked(NamedTuple):
     method: str
     exact: bool
     limit: int
+    where: Filter
 
     def put_to(self, verb: Callable[..., T]) -> T:
         return verb(**self._asdict())
@@ -44,7 +46,7 @@ class Gate:
         self._turned_off = _turned_off(workspace.settings.hosted_methods)
         self._quick, self._slow = CapacityLimiter(_QUICK_AT_ONCE), CapacityLimiter(SLOW_AT_ONCE)
         self._running: dict[Hashable, asyncio.Task[Ranking]] = {}
-        self._ranked: set[Hashable] = set()
+        self._ranked: set[str] = set()
         self.abandoned_work = False
         """Whether the server stopped in the middle of some work, whose thread then runs on."""
 
@@ -65,14 +67,19 @@ class Gate:
         method: str = DEFAULT_METHOD,
         exact: bool = False,
         depth: int = RANKING_DEPTH,
+        filter: Filter = EVERYTHING,
     ) -> Ranking:
         """To that depth or more."""
         self.check(method)
         key = _Asked(
-            self._workspace.questionnaire.find(symptom).id, find_method(method).name, exact, kept_depth(depth)
+            self._workspace.questionnaire.find(symptom).id,
+            find_method(method).name,
+            exact,
+            kept_depth(depth),
+            filter,
         )
         # Only the first look may import a re-ranker, which is too slow for the event loop.
-        if key in self._ranked and (ranking := key.put_to(self._workspace.cached)):
+        if key.method in self._ranked and (ranking := key.put_to(self._workspace.cached)):
             return ranking
         if earlier := self._running.get(key):
             # It may have begun before a write that this caller knows of, so ask again once it ends.
@@ -106,7 +113,7 @@ class Gate:
             ranking = cached or await lane(lambda: key.put_to(self._workspace.rank))
         finally:
             del self._running[key]
-        self._ranked.add(key)
+        self._ranked.add(key.method)
         return ranking
 
 

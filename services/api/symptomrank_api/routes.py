@@ -13,7 +13,7 @@ from symptomrank.limits import PAGE_HITS, QUERY_CHARACTERS, RANKING_DEPTH
 from symptomrank.methods import DEFAULT_METHOD, METHODS
 from symptomrank.records import Ranking
 from symptomrank_api import documents
-from symptomrank_api.dependencies import TheGate, TheWorkspace
+from symptomrank_api.dependencies import TheFilter, TheGate, TheWorkspace
 
 Format = Literal["json", "trec", "csv"]
 Limit = Annotated[int, Query(ge=1, le=PAGE_HITS)]
@@ -42,7 +42,9 @@ async def symptoms(workspace: TheWorkspace) -> list[documents.Symptom]:
     responses={200: {"content": {media_type: {} for media_type in _MEDIA_TYPES.values()}}},
 )
 async def ranking(
+    workspace: TheWorkspace,
     gate: TheGate,
+    filter: TheFilter,
     id: Annotated[str, Path(description="A symptom's id or slug.", openapi_examples={"16": {"value": "16"}})],
     method: Annotated[
         str, Query(json_schema_extra={"enum": [each.name for each in METHODS]})
@@ -54,10 +56,11 @@ async def ranking(
     allow_incomplete: Annotated[bool, Query(description="Give a TREC run from an unfinished index.")] = False,
 ) -> Response:
     """The sentences in which writers most plainly tell of their own state on this symptom, best first."""
-    found = await gate.rank(id, method, exact, offset + limit)
+    found = await gate.rank(id, method, exact, offset + limit, filter)
     if format == "trec" and not allow_incomplete:
         require_complete(found.complete, found.coverage, "allow_incomplete=true")
-    page = found, offset, limit, format
+    kept = tuple(await gate.quick(workspace.parts.fields.kept)) if format == "csv" else ()
+    page = found, offset, limit, format, kept
     # A deep list is too large to be kept for its pages' sake, and fetches their text from the store.
     body = _kept_body(*page) if offset + limit <= RANKING_DEPTH else await gate.quick(_body, *page)
     headers = {"Index-Complete": str(found.complete).lower()}
@@ -68,6 +71,7 @@ async def ranking(
 async def search(
     workspace: TheWorkspace,
     gate: TheGate,
+    filter: TheFilter,
     q: Annotated[str, Query(description=f"Up to {QUERY_CHARACTERS:,} characters.")],
     limit: Limit = 20,
     offset: Offset = 0,
@@ -75,7 +79,7 @@ async def search(
 ) -> documents.Found:
     """The sentences nearest in meaning to a free text."""
     lane = gate.slow if offset > PAGE_HITS else gate.quick
-    hits = await lane(lambda: workspace.search(q, offset + limit, exact)[offset:])
+    hits = await lane(lambda: workspace.search(q, offset + limit, exact, where=filter)[offset:])
     return documents.Found(results=[documents.Hit(**hit_document(hit)) for hit in hits])
 
 
@@ -85,9 +89,13 @@ def methods(gate: TheGate) -> list[documents.Method]:
     return [documents.Method(**each._asdict(), available=not each.lacks) for each in gate.methods()]
 
 
-def _body(ranking: Ranking, offset: int, limit: int, format: Format) -> bytes:
+def _body(ranking: Ranking, offset: int, limit: int, format: Format, kept: tuple[str, ...]) -> bytes:
     part = replace(ranking, hits=ranking.hits[offset : offset + limit])
-    return to_json(ranking_document(part)) if format == "json" else format_rankings([part], format).encode()
+    return (
+        to_json(ranking_document(part))
+        if format == "json"
+        else format_rankings([part], format, kept).encode()
+    )
 
 
 _kept_body = lru_cache(128)(_body)

@@ -12,17 +12,25 @@ from symptomrank.limits import RANKING_DEPTH
 from symptomrank.methods import DEFAULT_METHOD, METHODS
 from symptomrank.phrases import counted
 from symptomrank_cli.console import progress, say
+from symptomrank_cli.filter_flags import SinceFlag, UntilFlag, WhereFlag
 from symptomrank_cli.flags import with_settings
 
 if TYPE_CHECKING:
     from symptomrank.pipeline.request import Limit
     from symptomrank.records import Hit, Ranking
     from symptomrank.settings import Settings
+    from symptomrank.workspace import Workspace
 
-Form = Literal["table", "trec", "csv", "json"]
+Form = Literal["table", "trec", "csv", "json", "parquet"]
 Exact = Annotated[bool, typer.Option("--exact", help="Search exactly, even where there is a graph.")]
 
-_SUFFIXES: dict[str, Form] = {".run": "trec", ".txt": "trec", ".csv": "csv", ".json": "json"}
+_SUFFIXES: dict[str, Form] = {
+    ".run": "trec",
+    ".txt": "trec",
+    ".csv": "csv",
+    ".json": "json",
+    ".parquet": "parquet",
+}
 _TABLE_ROWS = 10
 _TABLE_CHARACTERS = 400
 
@@ -36,6 +44,9 @@ def rank(
     symptom: Annotated[
         list[str] | None, typer.Option(metavar="ID", help="An id or a slug. [default: all]")
     ] = None,
+    where: WhereFlag = None,
+    since: SinceFlag = None,
+    until: UntilFlag = None,
     exact: Exact = False,
     out: Annotated[
         Path | None, typer.Option(metavar="FILE", help=f"Its suffix is one of {' '.join(_SUFFIXES)}")
@@ -56,9 +67,8 @@ def rank(
     ] = False,
 ) -> None:
     """Each symptom's top sentences."""
-    from symptomrank.formats.destination import check_destination, require_complete
+    from symptomrank.formats.destination import require_complete
     from symptomrank.formats.rankings import check_tag, ranking_chunks, save_rankings
-    from symptomrank.ledger.files import is_indexed
     from symptomrank.workspace import Workspace
 
     # All of this is checked before ranking, which can take minutes or cost money.
@@ -67,8 +77,6 @@ def rank(
     needs_all = form == "trec" and not allow_incomplete
     sizes: list[int] = []
     check_tag(tag)
-    if out:
-        check_destination(out)
 
     def watched(rankings: Iterable["Ranking"]) -> Iterator["Ranking"]:
         for ranking in rankings:
@@ -80,23 +88,24 @@ def rank(
             yield ranking
 
     with Workspace(settings) as workspace:
-        if out and is_indexed(workspace.parts.db, out):
-            raise InputError(
-                f"{out} is part of the corpus, which a ranking would overwrite. Name another file."
-            )
+        kept = _kept_columns(workspace, form, out)
         if needs_all and (status := workspace.status()).sentences:
             require_complete(status.complete, status.coverage)
         with progress() as show:
-            rankings = watched(workspace.rankings(method, exact, show, symptom, limit=depth))
+            rankings = watched(
+                workspace.rankings(
+                    method, exact, show, symptom, limit=depth, where=where, since=since, until=until
+                )
+            )
             if out and form != "table":
-                save_rankings(rankings, out, form, tag, allow_incomplete)
+                save_rankings(rankings, out, form, tag, allow_incomplete, kept)
         if out:
             say(f"Wrote {counted(sum(sizes), 'hit')} for {counted(len(sizes), 'symptom')} to {out}.")
         elif form == "table":
             for each in rankings:
                 _print_table(f"{each.symptom.id}. {each.symptom.name} ({each.method})", each.hits)
-        else:
-            sys.stdout.buffer.writelines(map(str.encode, ranking_chunks(rankings, form, tag)))
+        elif form != "parquet":
+            sys.stdout.buffer.writelines(map(str.encode, ranking_chunks(rankings, form, tag, kept)))
 
 
 @with_settings()
@@ -104,19 +113,52 @@ def search(
     settings: "Settings",
     text: Annotated[list[str], typer.Argument(metavar="TEXT")],
     limit: Annotated[str, typer.Option(metavar="N|all")] = "20",
+    where: WhereFlag = None,
+    since: SinceFlag = None,
+    until: UntilFlag = None,
     exact: Exact = False,
-    form: Annotated[Literal["table", "csv", "json"], typer.Option("--format")] = "table",
+    out: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Its suffix is .csv, .json or .parquet")
+    ] = None,
+    chosen: Annotated[
+        Literal["table", "csv", "json", "parquet"] | None,
+        typer.Option("--format", help="[default: by the suffix, else a table]"),
+    ] = None,
 ) -> None:
     """The sentences nearest to a free text."""
-    from symptomrank.formats.rankings import hit_chunks
+    from symptomrank.formats.rankings import hit_chunks, save_hits
     from symptomrank.workspace import Workspace
 
+    form = _form(out, chosen if out else chosen or "table")
+    if form == "trec":
+        raise InputError(
+            "A search has no symptom, so it makes no run. End the name in .csv, .json or .parquet."
+        )
     with Workspace(settings) as workspace:
-        hits = workspace.search(" ".join(text), _limit(limit), exact)
+        kept = _kept_columns(workspace, form, out)
+        hits = workspace.search(" ".join(text), _limit(limit), exact, where=where, since=since, until=until)
         if form == "table":
             _print_table("", hits)
-        else:
-            sys.stdout.buffer.writelines(map(str.encode, hit_chunks(hits, form)))
+        elif out:
+            save_hits(hits, out, form, kept)
+            say(f"Wrote {counted(len(hits), 'hit')} to {out}.")
+        elif form != "parquet":
+            sys.stdout.buffer.writelines(map(str.encode, hit_chunks(hits, form, kept)))
+
+
+def _kept_columns(workspace: "Workspace", form: Form, out: Path | None) -> list[str]:
+    """The export's last columns. It also checks, before any slow work, that `out` may be written."""
+    from symptomrank.formats.destination import check_destination
+    from symptomrank.ledger.files import is_indexed
+
+    kept = workspace.parts.fields.kept() if form in ("csv", "parquet") else []
+    if out:
+        check_destination(out, kept)
+        if is_indexed(workspace.parts.db, out):
+            raise InputError(
+                f"{out} is part of the corpus, which an export would overwrite. Name another file."
+            )
+    return kept
 
 
 def _limit(flag: str) -> "Limit":
@@ -129,6 +171,8 @@ def _limit(flag: str) -> "Limit":
 
 def _form(out: Path | None, form: Form | None) -> Form:
     if not out:
+        if form == "parquet":
+            raise InputError("Parquet needs a file. Add --out FILE.parquet.")
         return form or ("table" if sys.stdout.isatty() else "trec")
     form = form or _SUFFIXES.get(out.suffix.lower())
     if form is None or form == "table":
@@ -149,10 +193,19 @@ def _print_table(title: str, hits: Sequence["Hit"]) -> None:
             Column("Score", justify="right"),
             Column("Id", overflow="fold"),
         )
+        part = hits[start : start + RANKING_DEPTH]
+        details = [{"date": each.date[:10], "group": each.group, **dict(each.kept)} for _, _, each, _ in part]
+        names = list(dict.fromkeys(name for each in details for name, value in each.items() if value))
         table = Table(
-            *columns, "Sentence", title=Text(title, "bold"), title_justify="left", box=box.SIMPLE_HEAD
+            *columns,
+            *(Column(Text(name.capitalize()), overflow="fold") for name in names),
+            "Sentence",
+            title=Text(title, "bold"),
+            title_justify="left",
+            box=box.SIMPLE_HEAD,
         )
-        for rank, score, sentence, _ in hits[start : start + RANKING_DEPTH]:
+        for (rank, score, sentence, _), own in zip(part, details, strict=True):
             shown = sentence.text[:_TABLE_CHARACTERS] + "..." * (len(sentence.text) > _TABLE_CHARACTERS)
-            table.add_row(str(rank), f"{score:.3f}", Text(sentence.id), Text(shown))
+            cells = (Text(own.get(name, "")[:40]) for name in names)
+            table.add_row(str(rank), f"{score:.3f}", Text(sentence.id), *cells, Text(shown))
         console.print(table)

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from symptomrank.filters import EVERYTHING, Filter
 from symptomrank.records import Head
 from symptomrank.store.protocol import Collection, Query, Searchable
 
@@ -42,13 +43,19 @@ class _Side:
 
 
 def nearest(
-    store: Searchable, heads: Sequence[Head], depth: int, exact: bool, collection: Collection = "sentences"
+    store: Searchable,
+    heads: Sequence[Head],
+    depth: int,
+    exact: bool,
+    collection: Collection = "sentences",
+    filter: Filter = EVERYTHING,
 ) -> list[Matches]:
     """For each head, its `depth` best and all that tie with the last of them. Ties go by point id."""
     sides = [[_Side(head, side) for side in ((True, False) if head.prior else (None,))] for head in heads]
-    limit, exact = min(depth + _TIE_MARGIN, _PAGE), exact or depth > _GRAPH_DEPTH
+    # A graph loses its way among the few points that a filter leaves.
+    limit, exact = min(depth + _TIE_MARGIN, _PAGE), exact or depth > _GRAPH_DEPTH or bool(filter)
     while asked := [side for own in sides for side in _unfinished(own, depth)]:
-        queries = [Query(side.head.vector, limit, side.first_person, side.taken) for side in asked]
+        queries = [Query(side.head.vector, limit, side.first_person, side.taken, filter) for side in asked]
         for side, answer in zip(asked, store.search(collection, queries, exact), strict=True):
             side.take(answer, limit)
         if any(not len(side.pages[-1].points) for side in asked) or 4 * limit <= _PAGE:

@@ -46,6 +46,7 @@ def provenance(pipeline: Stage, request: Request, context: Context, encoder: Enc
         "reranker": None,
         **stages,
         "exact": request.exact,
+        **({"filter": request.filter.document()} if request.filter else {}),
         "encoder": _encoder(encoder),
         "questionnaire": {"name": questionnaire.name, "digest": questionnaire.digest},
         "judgments": {

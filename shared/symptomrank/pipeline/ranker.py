@@ -166,12 +166,13 @@ class Ranker:
 
 def _is_usual(job: Job) -> bool:
     """Whether its rankings are kept in the ledger."""
-    return isinstance(job.pipeline, Named) and job.request.depth == RANKING_DEPTH
+    return isinstance(job.pipeline, Named) and job.request.depth == RANKING_DEPTH and not job.request.filter
 
 
 def _name(job: Job, symptom: Symptom) -> str:
     request, questionnaire = job.request, job.context.snapshot.questionnaire
-    return f"{questionnaire.name}/{symptom.id}/{job.provenance['method']}/{request.depth}{'/exact' * request.exact}"
+    variant = "/exact" * request.exact + (f"/{request.filter.document()}" if request.filter else "")
+    return f"{questionnaire.name}/{symptom.id}/{job.provenance['method']}/{request.depth}{variant}"
 
 
 def _cut(ranking: Ranking, depth: int) -> Ranking:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal
 
 from symptomrank.errors import InputError
+from symptomrank.filters import EVERYTHING, Filter
 from symptomrank.limits import RANKING_DEPTH
 from symptomrank.records import Symptom
 
@@ -38,6 +39,8 @@ class Request:
     """Several at once, since the store scores a batch of queries in one pass."""
     depth: int
     exact: bool = False
+    filter: Filter = EVERYTHING
+    """Chooses a first stage's candidates, and changes no score."""
 
 
 @dataclass(frozen=True, slots=True, eq=False)

@@ -78,7 +78,7 @@ def retrieve(
 
     # Deep lists come one at a time, since each can be as long as the corpus.
     for batch in [queries] if request.depth <= AT_ONCE else [[query] for query in queries]:
-        for matches in nearest(corpus.store, batch, request.depth, request.exact, collection):
+        for matches in nearest(corpus.store, batch, request.depth, request.exact, collection, request.filter):
             yield Candidates.first(matches, corpus)[: request.depth]
 
 

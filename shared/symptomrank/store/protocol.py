@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Any, Literal, NamedTuple, Protocol
 
+from symptomrank.filters import EVERYTHING, Filter
 from symptomrank.records import Vectors
 
 Collection = Literal["sentences", "preprocessed", "fits"]
@@ -21,6 +22,7 @@ class Query(NamedTuple):
     first_person: bool | None = None
     offset: int = 0
     """How many of the best points to pass over."""
+    filter: Filter = EVERYTHING
 
 
 class Match(NamedTuple):
@@ -52,8 +54,13 @@ class Store(Searchable, Protocol):
     def flush(self) -> None:
         """Make every write so far survive a crash. Raises if one since the last flush may be lost."""
 
-    def scroll(self, collection: Collection, start: int, limit: int) -> list[Point]:
+    def scroll(
+        self, collection: Collection, start: int, limit: int, filter: Filter = EVERYTHING
+    ) -> list[Point]:
         """The points with the lowest ids from `start` on, in order, without their vectors."""
+
+    def facet(self, collection: Collection, key: str, limit: int) -> list[str]:
+        """The values that points have under one of the filters' keys, the commonest first."""
 
     def count(self, collection: Collection, expected: int | None = None) -> int:
         """The number of points. A busy server lists them all, unless its estimate is what was `expected`."""

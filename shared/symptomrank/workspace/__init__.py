@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Self
 
+from symptomrank.filters import Day, Filter, Where
 from symptomrank.ledger.status import Status, read_status
 from symptomrank.ledger.training import resolve
 from symptomrank.limits import RANKING_DEPTH
@@ -57,9 +58,14 @@ class Workspace:
         exact: bool = False,
         *,
         limit: Limit = RANKING_DEPTH,
+        where: Where = None,
+        since: Day = None,
+        until: Day = None,
     ) -> Ranking:
         """The symptom's top sentences. A named method's are kept for as long as nothing changes."""
-        return self.rank_all(method, exact, symptoms=[symptom], limit=limit)[0]
+        return self.rank_all(
+            method, exact, symptoms=[symptom], limit=limit, where=where, since=since, until=until
+        )[0]
 
     def rank_all(
         self,
@@ -69,8 +75,15 @@ class Workspace:
         symptoms: Sequence[int | str] | None = None,
         *,
         limit: Limit = RANKING_DEPTH,
+        where: Where = None,
+        since: Day = None,
+        until: Day = None,
     ) -> list[Ranking]:
-        return list(self.rankings(method, exact, progress, symptoms, limit=limit))
+        return list(
+            self.rankings(
+                method, exact, progress, symptoms, limit=limit, where=where, since=since, until=until
+            )
+        )
 
     def rankings(
         self,
@@ -80,9 +93,13 @@ class Workspace:
         symptoms: Sequence[int | str] | None = None,
         *,
         limit: Limit = RANKING_DEPTH,
+        where: Where = None,
+        since: Day = None,
+        until: Day = None,
     ) -> Iterator[Ranking]:
         """As `rank_all`, but it holds only one of several very deep rankings at a time."""
-        return self.parts.ranker.rank(as_pipeline(method), self._request(symptoms, limit, exact), progress)
+        request = self._request(symptoms, limit, exact, self.filter(where, since, until))
+        return self.parts.ranker.rank(as_pipeline(method), request, progress)
 
     def cached(
         self,
@@ -91,16 +108,41 @@ class Workspace:
         exact: bool = False,
         *,
         limit: Limit = RANKING_DEPTH,
+        where: Where = None,
+        since: Day = None,
+        until: Day = None,
     ) -> Ranking | None:
         """What `rank` would return, if that is at hand."""
-        return self.parts.ranker.cached(as_pipeline(method), self._request([symptom], limit, exact))
+        request = self._request([symptom], limit, exact, Filter.of(where, since, until))
+        return self.parts.ranker.cached(as_pipeline(method), request)
 
-    def search(self, text: str, limit: Limit = 20, exact: bool = False) -> Sequence[Hit]:
-        request = Request((), depth_of(limit), exact)
+    def search(
+        self,
+        text: str,
+        limit: Limit = 20,
+        exact: bool = False,
+        *,
+        where: Where = None,
+        since: Day = None,
+        until: Day = None,
+    ) -> Sequence[Hit]:
+        request = Request((), depth_of(limit), exact, self.filter(where, since, until))
         return _listed(search.search(self.parts.corpus, self.parts.embedding, text, request))
 
     def similar(self, sentence_id: str, limit: Limit = 20) -> Sequence[Hit]:
         return _listed(search.similar(self.parts.corpus, sentence_id, depth_of(limit)))
+
+    def filter(self, where: Where = None, since: Day = None, until: Day = None) -> Filter:
+        """Refuses a field or a value that no sentence has."""
+        if filter := Filter.of(where, since, until):
+            self.parts.corpus.require_sentences()
+            self.parts.fields.check(filter)
+        return filter
+
+    def fields(self) -> dict[str, list[str]]:
+        """What `where` can name, each with its values, the commonest first."""
+        fields = self.parts.fields
+        return {name: fields.values(name) for name in fields.names() if name != "date"}
 
     def sentences(self, ids: Iterable[str]) -> list[Sentence]:
         """Those that the index has, in the order asked."""
@@ -195,9 +237,11 @@ class Workspace:
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    def _request(self, symptoms: Sequence[int | str] | None, limit: Limit, exact: bool) -> Request:
+    def _request(
+        self, symptoms: Sequence[int | str] | None, limit: Limit, exact: bool, filter: Filter
+    ) -> Request:
         chosen = tuple(dict.fromkeys(map(self.questionnaire.find, symptoms or ())))
-        return Request(chosen or self.questionnaire.symptoms, depth_of(limit), exact)
+        return Request(chosen or self.questionnaire.symptoms, depth_of(limit), exact, filter)
 
     def _judgment_files(self) -> "JudgmentFiles":
         from symptomrank.judging.judgment_files import JudgmentFiles

@@ -7,6 +7,7 @@ from threading import Lock
 from typing import TYPE_CHECKING
 
 from symptomrank.corpus.embedding import Embedding
+from symptomrank.corpus.fields import Fields
 from symptomrank.corpus.reader import CorpusReader
 from symptomrank.learning.tuned_model import TunedModels
 from symptomrank.ledger.corpus import Corpus, forgotten_writers, is_preprocessed
@@ -37,6 +38,7 @@ class Parts:
         self.embedding = Embedding(self.db, settings.model, settings.precision, settings.model_folder)
         self.store = lazy_store(settings, self.db, self.embedding)
         self.corpus = CorpusReader(self.db, self.store)
+        self.fields = Fields(self.db, self.store)
         self.fits = Fits(self.corpus, self.embedding)
         self.tuned_models = TunedModels(settings.data)
         self.ranker = Ranker(self.context, self.embedding, KeptRankings(self.db))

@@ -7,6 +7,7 @@ from threading import Lock
 from typing import Any, get_args
 
 from symptomrank.errors import UnavailableError
+from symptomrank.filters import EVERYTHING, Filter
 from symptomrank.records import Vectors
 from symptomrank.store.batches import id_batches, in_order, point_batches, query_batches
 from symptomrank.store.embedded.address import Address
@@ -66,8 +67,14 @@ class EmbeddedStore:
             answers.update(zip(batch, found, strict=True))
         return [list(map(Match._make, answers[position])) for position in range(len(queries))]
 
-    def scroll(self, collection: Collection, start: int, limit: int) -> list[Point]:
-        return [Point(id, payload, None) for id, payload in self._call(collection, "scroll", start, limit)]
+    def scroll(
+        self, collection: Collection, start: int, limit: int, filter: Filter = EVERYTHING
+    ) -> list[Point]:
+        rows = self._call(collection, "scroll", start, limit, filter)
+        return [Point(id, payload, None) for id, payload in rows]
+
+    def facet(self, collection: Collection, key: str, limit: int) -> list[str]:
+        return list(self._call(collection, "facet", key, limit))
 
     def count(self, collection: Collection, expected: int | None = None) -> int:
         return int(self._call(collection, "count"))

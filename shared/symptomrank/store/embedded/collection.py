@@ -7,8 +7,10 @@ from threading import Lock
 import numpy as np
 import qdrant_edge as edge
 
+from symptomrank.filters import Filter
 from symptomrank.records import Vectors
 from symptomrank.store import graph
+from symptomrank.store.conditions import DAY, FIELDS, Conditions, unindexed
 from symptomrank.store.embedded import layout, rebuild
 from symptomrank.store.embedded.disk import require_space
 from symptomrank.store.embedded.read_ahead import read_ahead
@@ -34,6 +36,7 @@ class EdgeCollection:
         with self._writing, self._using:
             require_space(self._path.parent, vectors.nbytes + 4 * len(str(payloads)))
             self._make_room(vectors.shape[1])
+            layout.index_keys(self._shard, unindexed(payloads, self._shard.info().payload_schema))
             if self._path.name == "fits":
                 # A crash can tear an overwrite, and no ledger would redo this one. A lost fit is made anew.
                 self._shard.update(edge.UpdateOperation.delete_points(list(ids)))
@@ -59,11 +62,17 @@ class EdgeCollection:
             answers = self._shard.query_batch(batch) if self._path.exists() else [[] for _ in queries]
         return [[(point.id, point.score) for point in answer] for answer in answers]
 
-    def scroll(self, start: int, limit: int) -> list[tuple[object, object]]:
-        request = edge.ScrollRequest(start, limit, with_payload=True, with_vector=False)
+    def scroll(self, start: int, limit: int, filter: Filter) -> list[tuple[object, object]]:
+        request = edge.ScrollRequest(start, limit, _filter(filter), with_payload=True, with_vector=False)
         with self._using:
             records = self._shard.scroll(request)[0] if self._path.exists() else []
         return [(record.id, record.payload) for record in records]
+
+    def facet(self, key: str, limit: int) -> list[object]:
+        with self._using:
+            if not self._path.exists() or key not in self._shard.info().payload_schema:
+                return []
+            return [hit.value for hit in self._shard.facet(edge.FacetRequest(key, limit)).hits if hit.count]
 
     def count(self) -> int:
         with self._using:
@@ -111,6 +120,7 @@ class EdgeCollection:
         if info.points_count >= info.segments_count * layout.SEGMENT_POINTS:
             self._unload()
             layout.add_segment(self._path, dimension)
+            layout.index_keys(self._shard, info.payload_schema.keys() - {"first_person"})
 
     def _unload(self) -> None:
         self._shard.flush()
@@ -118,17 +128,24 @@ class EdgeCollection:
         self._loaded, self._scanned = None, False
 
 
-def _request(query: Query, exact: bool) -> edge.QueryRequest:
-    only = None
-    if query.first_person is not None:
+def _filter(filter: Filter, first_person: bool | None = None) -> edge.Filter | None:
+    choices, days = Conditions.of(filter)
+    must = [edge.FieldCondition(FIELDS, edge.MatchAny(each)) for each in choices]
+    if days:
+        must.append(edge.FieldCondition(DAY, range=edge.RangeFloat(gte=days[0], lte=days[1])))
+    if first_person is not None:
         # The binding takes Python's own True for the integer 1, which matches nothing.
-        match = edge.MatchValue(np.bool_(query.first_person))  # type: ignore[arg-type]
-        only = edge.Filter(must=[edge.FieldCondition("first_person", match)])
+        match = edge.MatchValue(np.bool_(first_person))  # type: ignore[arg-type]
+        must.append(edge.FieldCondition("first_person", match))
+    return edge.Filter(must=[*must]) if must else None
+
+
+def _request(query: Query, exact: bool) -> edge.QueryRequest:
     return edge.QueryRequest(
         query.limit,
         query.offset,
         query=edge.Query.Nearest(query.vector.tolist()),
-        filter=only,
+        filter=_filter(query.filter, query.first_person),
         params=edge.SearchParams(hnsw_ef=graph.search_breadth(query.offset + query.limit), exact=exact),
         with_payload=False,
         with_vector=False,

@@ -1,11 +1,13 @@
 """How a collection lies on disk: one shard, of segments that are searched in parallel."""
 
 import shutil
+from collections.abc import Iterable
 from pathlib import Path
 
 import qdrant_edge as edge
 
 from symptomrank.store import graph
+from symptomrank.store.conditions import DAY
 
 SEGMENT_POINTS = 500_000
 
@@ -20,6 +22,15 @@ def add_segment(path: Path, dimension: int) -> None:
     (segment,) = (draft / "segments").iterdir()
     segment.rename(path / "segments" / segment.name)
     shutil.rmtree(draft)
+
+
+def index_keys(shard: edge.EdgeShard, keys: Iterable[str]) -> None:
+    """Those that filters look at. A filtered search is exact, so the graph needs no links for them."""
+    for key in keys:
+        index: edge.IntegerIndexParams | edge.KeywordIndexParams = edge.KeywordIndexParams(enable_hnsw=False)
+        if key == DAY:
+            index = edge.IntegerIndexParams(lookup=False, range=True, enable_hnsw=False)
+        shard.update(edge.UpdateOperation.create_field_index(key, index))
 
 
 def graph_config(dimension: int) -> edge.EdgeConfig:

@@ -9,11 +9,13 @@ import numpy as np
 from qdrant_client import models
 
 from symptomrank.errors import UnavailableError
+from symptomrank.filters import EVERYTHING, Filter
 from symptomrank.records import Vectors
 from symptomrank.store import graph
 from symptomrank.store.batches import id_batches, in_order, point_batches, query_batches
+from symptomrank.store.conditions import DAY, FIELDS, Conditions, unindexed
 from symptomrank.store.protocol import Collection, Match, Payload, Point, Query
-from symptomrank.store.server.layout import NAMES, Layout, claim
+from symptomrank.store.server.layout import NAMES, Layout, claim, index_key
 from symptomrank.store.server.remote import TIMEOUT_SECONDS, Remote
 from symptomrank.store.server.rewrite import rewrite
 
@@ -29,6 +31,7 @@ class ServerStore:
     def __init__(self, remote: Remote, layout: Layout) -> None:
         self._remote = remote
         self._dimension = layout.dimension
+        self._indexed: dict[Collection, set[str]] = {each: set() for each in NAMES}
         try:
             self._shards = {each: claim(remote, each, layout) for each in NAMES}
         except BaseException:
@@ -38,6 +41,11 @@ class ServerStore:
     def upsert(
         self, collection: Collection, ids: Sequence[int], vectors: Vectors, payloads: Sequence[Payload]
     ) -> None:
+        if unindexed(payloads, self._indexed[collection]):
+            held = self._info(NAMES[collection]).payload_schema.keys()
+            for key in (missing := unindexed(payloads, held)):
+                index_key(self._remote, NAMES[collection], key)
+            self._indexed[collection] = {*held, *missing}
         for some_ids, matrix, some_payloads in point_batches(ids, vectors, payloads, self._dimension):
             batch = models.Batch(ids=[*some_ids], vectors=matrix.tolist(), payloads=[*some_payloads])
             self._remote.write(methodcaller("upsert", NAMES[collection], batch))
@@ -74,9 +82,19 @@ class ServerStore:
             for position, query in enumerate(queries)
         ]
 
-    def scroll(self, collection: Collection, start: int, limit: int) -> list[Point]:
-        records, _ = self._remote.read(methodcaller("scroll", NAMES[collection], limit=limit, offset=start))
+    def scroll(
+        self, collection: Collection, start: int, limit: int, filter: Filter = EVERYTHING
+    ) -> list[Point]:
+        call = methodcaller("scroll", NAMES[collection], _filter(filter), limit=limit, offset=start)
+        records, _ = self._remote.read(call)
         return [Point(int(record.id), record.payload or {}, None) for record in records]
+
+    def facet(self, collection: Collection, key: str, limit: int) -> list[str]:
+        name = NAMES[collection]
+        if key not in self._remote.read(methodcaller("get_collection", name)).payload_schema:
+            return []
+        hits = self._remote.read(methodcaller("facet", name, key, limit=limit, timeout=TIMEOUT_SECONDS)).hits
+        return [str(hit.value) for hit in hits if hit.count]
 
     def count(self, collection: Collection, expected: int | None = None) -> int:
         info = self._remote.read(lambda client: client.get_collection(NAMES[collection]))
@@ -140,14 +158,20 @@ class ServerStore:
             names = [name for name in names if states[name] != models.CollectionStatus.GREEN]
 
 
+def _filter(filter: Filter, first_person: bool | None = None) -> models.Filter | None:
+    choices, days = Conditions.of(filter)
+    must = [models.FieldCondition(key=FIELDS, match=models.MatchAny(any=each)) for each in choices]
+    if days:
+        must.append(models.FieldCondition(key=DAY, range=models.Range(gte=days[0], lte=days[1])))
+    if first_person is not None:
+        must.append(models.FieldCondition(key="first_person", match=models.MatchValue(value=first_person)))
+    return models.Filter(must=[*must]) if must else None
+
+
 def _request(query: Query, spare: int, exact: bool) -> models.QueryRequest:
-    only = None
-    if query.first_person is not None:
-        match = models.MatchValue(value=query.first_person)
-        only = models.Filter(must=[models.FieldCondition(key="first_person", match=match)])
     return models.QueryRequest(
         query=query.vector.tolist(),
-        filter=only,
+        filter=_filter(query.filter, query.first_person),
         limit=query.limit * spare,
         offset=query.offset,
         params=models.SearchParams(hnsw_ef=graph.search_breadth(query.offset + query.limit), exact=exact),

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from qdrant_client import QdrantClient, models
 
 from symptomrank.errors import InputError, UnavailableError
-from symptomrank.store import graph
+from symptomrank.store import conditions, graph
 from symptomrank.store.protocol import Collection
 from symptomrank.store.server.remote import Remote
 from symptomrank.store.server.rewrite import point_alias, twins
@@ -16,8 +16,14 @@ NAMES: dict[Collection, str] = {
     "preprocessed": "symptomrank_preprocessed",
     "fits": "symptomrank_centroids",
 }
+_KEYWORDS = models.KeywordIndexParams(type=models.KeywordIndexType.KEYWORD, enable_hnsw=False)
 _INDEXES: dict[str, models.PayloadSchemaParams] = {
     "first_person": models.BoolIndexParams(type=models.BoolIndexType.BOOL, enable_hnsw=False),
+    conditions.FIELDS: _KEYWORDS,
+    conditions.NAMES: _KEYWORDS,
+    conditions.DAY: models.IntegerIndexParams(
+        type=models.IntegerIndexType.INTEGER, lookup=False, range=True, enable_hnsw=False
+    ),
 }
 # Format 1 made this index, and nothing reads it.
 _DROPPED_INDEXES = {"writer"}
@@ -44,11 +50,15 @@ def claim(remote: Remote, collection: Collection, layout: Layout) -> int:
             "another server (1.16 or newer), or delete the symptomrank_* collections there."
         )
     if collection == "sentences":
-        for field in sorted(_INDEXES.keys() - info.payload_schema.keys()):
-            remote.write(methodcaller("create_payload_index", name, field, _INDEXES[field]))
+        if "first_person" not in info.payload_schema:
+            index_key(remote, name, "first_person")
         for field in _DROPPED_INDEXES & info.payload_schema.keys():
             remote.write(methodcaller("delete_payload_index", name, field))
     return info.config.params.shard_number or 1
+
+
+def index_key(remote: Remote, name: str, key: str) -> None:
+    remote.write(methodcaller("create_payload_index", name, key, _INDEXES[key]))
 
 
 def _make(client: QdrantClient, collection: Collection, layout: Layout) -> None:
