@@ -28,6 +28,10 @@ class NotFoundError(SymptomRankError):
     """No such symptom, method, sentence, run or writer."""
 
 
+class ConflictError(SymptomRankError):
+    """It would replace or spoil what is already there."""
+
+
 class NotReadyError(SymptomRankError):
     """Something must be indexed, learned, installed or set first."""
 

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 else:  # Reading a qrels file should not wait for NumPy to load.
     Vectors = Scores = Any
 
-Purpose = Literal["train", "evaluate"]
+Purpose = Literal["train", "evaluate", "count"]
 
 Columns = Mapping[str, str] | None
 """For tables of writings: the column that plays each role, where its name is not a usual one."""

@@ -10,6 +10,7 @@ from pydantic import BaseModel, Field
 from starlette.exceptions import HTTPException
 
 from symptomrank.errors import (
+    ConflictError,
     InputError,
     NotFoundError,
     NotReadyError,
@@ -22,6 +23,7 @@ _STATUSES = {
     TooLargeError: 413,
     InputError: 422,
     NotFoundError: 404,
+    ConflictError: 409,
     NotReadyError: 409,
     UnavailableError: 503,
 }

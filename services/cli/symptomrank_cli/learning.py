@@ -53,6 +53,10 @@ def learn(
                 say(f"Of those, {learned.relevant - learned.disputed:,} are unanimous, and weigh more.")
             if learned.relabelled:
                 say(f"They overrule {counted(learned.relabelled, 'earlier label')}.")
+            if learned.held_out:
+                say(
+                    f"Left out {counted(learned.held_out, 'judgment')} on sentences that were judged for evaluation."
+                )
             if missing := learned.missing:
                 say(f"Left out {counted(len(missing), 'judged id')} with no text, such as {missing[0]}.")
             return

@@ -10,6 +10,7 @@ import typer
 from symptomrank.errors import SymptomRankError
 from symptomrank_cli.console import say
 from symptomrank_cli.cross_validation import cross_validate
+from symptomrank_cli.estimate import estimate
 from symptomrank_cli.evaluate import evaluate
 from symptomrank_cli.fuse import fuse
 from symptomrank_cli.indexing import forget, index, optimize
@@ -34,6 +35,7 @@ for command in (
     fuse,
     evaluate,
     cross_validate,
+    estimate,
     serve,
     status,
     forget,

@@ -1,12 +1,13 @@
 """What several assessors' verdicts add up to: qrels, and how far they agree."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from itertools import combinations
 from statistics import fmean
-from typing import Literal
+from typing import Literal, get_args
 
+from symptomrank.errors import InputError
 from symptomrank.ledger.verdicts import Verdict
 from symptomrank.records import Qrel
 
@@ -22,6 +23,7 @@ class Agreement:
     assessors: int
     train: int
     evaluate: int
+    count: int
     shared: int
     """The sentences that two or more assessors judged. The measures are of these."""
     unanimous: float | None
@@ -31,20 +33,29 @@ class Agreement:
     """Krippendorff's, which allows each sentence its own assessors."""
 
 
+def is_majority(labels: Collection[bool]) -> bool:
+    """A tie is not."""
+    return 2 * sum(labels) > len(labels)
+
+
 def resolve(verdicts: Iterable[Verdict], rule: Rule) -> list[Qrel]:
-    """A tie is not a majority. Unanimity is among those who judged the sentence."""
-    decide = {"majority": lambda labels: 2 * sum(labels) > len(labels), "unanimity": all}[rule]
+    """Unanimity is among those who judged the sentence."""
+    if rule not in get_args(Rule):
+        raise InputError("The rule is majority or unanimity.")
+    decide = is_majority if rule == "majority" else all
     return [Qrel(*key, decide(votes.values())) for key, votes in sorted(_votes(verdicts).items())]
 
 
 def measure(symptom: int, verdicts: Sequence[Verdict]) -> Agreement:
-    shared = [votes for votes in _votes(verdicts).values() if len(votes) > 1]
-    train = sum(verdict.purpose == "train" for verdict in verdicts)
+    apart = ([each for each in verdicts if (each.purpose == "count") == counts] for counts in (False, True))
+    shared = [votes for part in apart for votes in _votes(part).values() if len(votes) > 1]
+    purposes = Counter(verdict.purpose for verdict in verdicts)
     return Agreement(
         symptom=symptom,
         assessors=len({verdict.assessor for verdict in verdicts}),
-        train=train,
-        evaluate=len(verdicts) - train,
+        train=purposes["train"],
+        evaluate=purposes["evaluate"],
+        count=purposes["count"],
         shared=len(shared),
         unanimous=fmean(len(set(votes.values())) == 1 for votes in shared) if shared else None,
         kappa=_kappa(shared),
@@ -64,12 +75,13 @@ def _kappa(shared: Sequence[Votes]) -> float | None:
     for votes in shared:
         for one, other in combinations(sorted(votes), 2):
             by_pair[one, other].append((votes[one], votes[other]))
-    kappas = []
-    for labels in by_pair.values():
-        p, q = (fmean(column) for column in zip(*labels, strict=True))
-        if by_chance := p * (1 - q) + q * (1 - p):
-            kappas.append(1 - fmean(a != b for a, b in labels) / by_chance)
-    return fmean(kappas) if kappas else None
+    # It is undefined for a pair who gave every sentence the same label.
+    defined = [labels for labels in by_pair.values() if set(labels) not in ({(True, True)}, {(False, False)})]
+    if not defined:
+        return None
+    from sklearn.metrics import cohen_kappa_score
+
+    return fmean(cohen_kappa_score(*zip(*labels, strict=True)) for labels in defined)
 
 
 def _alpha(shared: Sequence[Votes]) -> float | None:

@@ -1,58 +1,85 @@
 """The verbs of judging, as the page, the REST routes and a notebook call them."""
 
 from collections.abc import Sequence
-from dataclasses import replace
-from typing import TYPE_CHECKING, Literal, get_args
+from typing import Literal, get_args
 
-from symptomrank.errors import InputError, NotFoundError, NotReadyError
+from symptomrank.corpus.reader import CorpusReader
+from symptomrank.errors import ConflictError, InputError, NotFoundError, NotReadyError
+from symptomrank.evaluation import Report
 from symptomrank.formats.qrels import format_qrels
 from symptomrank.judging import comparison
 from symptomrank.judging.agreement import Agreement, Rule, measure, resolve
 from symptomrank.judging.comparison import Disagreement
-from symptomrank.judging.names import checked_name
-from symptomrank.judging.queues import POOL_DEPTH, REFIT_EVERY, Queue, most_instructive, shuffled_pool
-from symptomrank.judging.systems import Ranker, is_method, scored
-from symptomrank.judging.uploads import Scored, Uploads
+from symptomrank.judging.counting.counter import Counter
+from symptomrank.judging.names import assessor_name
+from symptomrank.judging.queues import POOL_DEPTH, REFIT_EVERY, Queue, most_instructive, shuffled
+from symptomrank.judging.systems import Ranker, Systems
+from symptomrank.judging.uploads import Uploads
+from symptomrank.ledger.database import Database
 from symptomrank.ledger.training import unlearned
-from symptomrank.ledger.verdicts import Verdict, VerdictTable
+from symptomrank.ledger.verdicts import Stance, Verdict, VerdictTable
 from symptomrank.limits import RANKING_DEPTH
+from symptomrank.questionnaires import Questionnaire
 from symptomrank.records import Purpose, Qrel
 
-if TYPE_CHECKING:
-    from symptomrank.corpus.reader import CorpusReader
-    from symptomrank.evaluation import Report
-    from symptomrank.ledger.database import Database
-    from symptomrank.questionnaires import Questionnaire
+_HELD = {
+    "train": "That sentence was judged for evaluation, so it never trains.",
+    "evaluate": "That sentence was judged for training, so it can't test the model.",
+}
+"""By the purpose of the verdict that is refused."""
 
 
 class Judging:
-    """Keeps nothing in memory, so any number of threads and processes can judge at once."""
+    """Any number of threads and processes can judge at once.
+
+    For a symptom, a sentence is for training or for evaluation, whichever came first. Count verdicts stand apart.
+    """
 
     def __init__(
-        self, db: "Database", questionnaire: "Questionnaire", corpus: "CorpusReader", ranker: Ranker
+        self, db: Database, questionnaire: Questionnaire, corpus: CorpusReader, ranker: Ranker
     ) -> None:
         self._db, self._questionnaire, self._corpus, self._ranker = db, questionnaire, corpus, ranker
         self._table = VerdictTable(db, questionnaire.name)
         self.uploads = Uploads(db, questionnaire)
+        self.counts = Counter(db, questionnaire, corpus, ranker)
+        self._systems = Systems(ranker, self.uploads)
 
     def judge(
-        self, assessor: str, symptom: int | str, sentence_id: str, relevant: bool, purpose: Purpose = "train"
+        self,
+        assessor: str,
+        symptom: int | str,
+        sentence_id: str,
+        relevant: bool,
+        purpose: Purpose = "train",
+        stance: Stance | None = None,
     ) -> Verdict:
-        """Save a verdict, in place of the assessor's earlier one. It counts at the next refit."""
+        """Save a verdict, in place of the assessor's earlier one. One for training counts at the next refit."""
         if purpose not in get_args(Purpose):
-            raise InputError("A verdict's purpose is train or evaluate.")
-        assessor, symptom = self._assessor(assessor), self._id(symptom)
+            raise InputError("A verdict's purpose is train, evaluate or count.")
+        if stance is not None and not (relevant and stance in get_args(Stance)):
+            raise InputError("A stance is present or denied, and only a relevant sentence has one.")
+        assessor, symptom = self.assessor(assessor), self._id(symptom)
         found = self._corpus.sentences([sentence_id])
         if not found:
-            raise NotFoundError("That sentence is not in the index. Load the queue again.")
-        verdict = Verdict(assessor, symptom, found[0].id, bool(relevant), purpose)
-        self._table.put(verdict, found[0])
+            raise NotFoundError("That sentence is not in the index, so the verdict was not saved.")
+        verdict = Verdict(assessor, symptom, found[0].id, bool(relevant), purpose, stance)
+        if not self._table.put(verdict, found[0]):
+            raise ConflictError(f"{_HELD[purpose]} The verdict was not saved.")
         return verdict
 
-    def undo(self, assessor: str, symptom: int | str, sentence_id: str | None = None) -> Verdict | None:
-        """Take back the assessor's verdict on that sentence, or their latest. None if there was none."""
-        for verdict in reversed(self.verdicts(symptom, assessor)):
-            if sentence_id in (None, verdict.id):
+    def undo(
+        self,
+        assessor: str,
+        symptom: int | str,
+        sentence_id: str | None = None,
+        purpose: Purpose | None = None,
+    ) -> Verdict | None:
+        """Take back the assessor's verdict on that sentence, or their latest. None if there was none.
+
+        With no purpose, it is one for training or evaluation.
+        """
+        for verdict in reversed(self.verdicts(symptom, assessor, purpose)):
+            if sentence_id in (None, verdict.id) and (purpose or verdict.purpose != "count"):
                 self._table.delete(verdict)
                 return verdict
         return None
@@ -61,14 +88,21 @@ class Judging:
         self, symptom: int | str | None = None, assessor: str | None = None, purpose: Purpose | None = None
     ) -> list[Verdict]:
         """Oldest first."""
-        name = None if assessor is None else self._assessor(assessor)
+        name = None if assessor is None else self.assessor(assessor)
         verdicts = self._table.read(None if symptom is None else self._id(symptom))
+        if purpose == "train":  # Format 1 let a sentence have both purposes, which counts as evaluation.
+            evaluated = {(each.symptom, each.id) for each in verdicts if each.purpose == "evaluate"}
+            verdicts = [each for each in verdicts if (each.symptom, each.id) not in evaluated]
         return [
             each for each in verdicts if name in (None, each.assessor) and purpose in (None, each.purpose)
         ]
 
     def assessors(self) -> list[str]:
         return self._table.assessors()
+
+    def assessor(self, name: str) -> str:
+        """The name under which this person's verdicts are kept."""
+        return assessor_name(name, self.assessors())
 
     def pool(
         self,
@@ -77,22 +111,29 @@ class Judging:
         systems: Sequence[str],
         depth: int = POOL_DEPTH,
         limit: int = 100,
+        purpose: Purpose = "evaluate",
     ) -> Queue:
-        """What the assessor has yet to judge in the top `depth` of any of the systems, shuffled."""
+        """What the assessor has yet to judge in the top `depth` of any of the systems, shuffled.
+
+        A sentence that has the other purpose gives its place to the next one down.
+        """
         if not systems:
             raise InputError("A pool needs a method or an uploaded run. Choose at least one.")
+        if purpose not in _HELD:
+            raise InputError("A pool's purpose is train or evaluate.")
         _check_depth(depth)
-        assessor = self._assessor(assessor)
-        judged = {verdict.id for verdict in self.verdicts(symptom, assessor)}
-        pool = shuffled_pool((self._scored(system, symptom) for system in set(systems)), depth, assessor)
-        ids = [id for id in pool if id not in judged]
+        assessor, symptom = self.assessor(assessor), self._id(symptom)
+        judged = {verdict.id for verdict in self.verdicts(symptom, assessor, purpose)}
+        barred = self._held_for("train" if purpose == "evaluate" else "evaluate", symptom)
+        pooled = (id for system in set(systems) for id in self._systems.top(system, symptom, depth, barred))
+        ids = [id for id in shuffled(pooled, assessor) if id not in judged]
         sentences = self._corpus.sentences(ids)
         return Queue(sentences[:limit], len(sentences), missing=len(ids) - len(sentences))
 
     def teaching_queue(self, symptom: int | str, limit: int = REFIT_EVERY) -> Queue:
         """What would teach `learned` most, of what nobody has judged. Refit every ten verdicts or so."""
         symptom = self._id(symptom)
-        hits = self._ranker.rank(symptom, "learned", False).hits
+        hits = self._ranker.rank(symptom, "learned").hits
         sentences = most_instructive(hits, self._table.judged_texts(symptom))
         return Queue(sentences[:limit], len(sentences))
 
@@ -108,7 +149,9 @@ class Judging:
         return [measure(symptom, verdicts) for symptom, verdicts in by_symptom.items() if verdicts]
 
     def qrels(self, rule: Rule = "majority", purpose: Purpose | None = None) -> list[Qrel]:
-        return resolve(self.verdicts(purpose=purpose), rule)
+        """With no purpose, those for training and for evaluation."""
+        purposes: Sequence[Purpose] = [purpose] if purpose else ["train", "evaluate"]
+        return resolve((verdict for each in purposes for verdict in self.verdicts(purpose=each)), rule)
 
     def export(
         self, rule: Rule = "majority", form: Literal["trec", "erisk"] = "trec", purpose: Purpose | None = None
@@ -122,34 +165,19 @@ class Judging:
         """What systems are scored against: the uploaded qrels of that name, or else the evaluation verdicts."""
         return self.qrels(rule, "evaluate") if qrels is None else self.uploads.qrels(qrels)
 
-    def compare(self, systems: Sequence[str], qrels: str | None = None, rule: Rule = "majority") -> "Report":
+    def compare(self, systems: Sequence[str], qrels: str | None = None, rule: Rule = "majority") -> Report:
         """Score the systems against `truth`, by the code behind `evaluate`."""
         if not systems:
             raise InputError("There is nothing to compare. Choose a method or an uploaded run.")
-        truth = tuple(self.truth(qrels, rule))
+        truth = self.truth(qrels, rule)
         if not truth:
             raise NotReadyError(
                 "There is nothing to score against. Judge a pool for evaluation, or upload qrels."
             )
         symptoms = sorted({qrel.symptom for qrel in truth})
-        # Scored as not relevant, these would count against the very method that learned from them.
-        left_out = self._judged_for_training_only(truth) if qrels is None else set()
-        lists = tuple(
-            (
-                system,
-                tuple((id, comparison.without(self._scored(system, id), id, left_out)) for id in symptoms),
-            )
-            for system in dict.fromkeys(systems)
-        )
-        methods = filter(is_method, systems)
-        trained_on = frozenset().union(
-            *(self._ranker.rank(symptoms[0], each, False).trained_on for each in methods)
-        )
-        report = comparison.report(truth, lists, trained_on)
-        if left_out:
-            note = f"Sentences judged only for training ({len(left_out):,}) were left out of every list."
-            return replace(report, warnings=[*report.warnings, note])
-        return report
+        runs = [self._systems.run(system, symptoms) for system in dict.fromkeys(systems)]
+        taught = {symptom: self._held_for("train", symptom) for symptom in symptoms if qrels is None}
+        return comparison.report(truth, runs, taught)
 
     def disagreements(
         self,
@@ -163,33 +191,25 @@ class Judging:
         """The hits in the top `depth` of one system alone, labelled as `compare` labels them."""
         _check_depth(depth)
         symptom = self._id(symptom)
-        one, other = self._scored(first, symptom), self._scored(second, symptom)
+        one, other = self._systems.ids(first, symptom), self._systems.ids(second, symptom)
         rows = [(first, *row) for row in comparison.only_in_top(one, other, depth)]
         rows += [(second, *row) for row in comparison.only_in_top(other, one, depth)]
         sentences = {each.id: each for each in self._corpus.sentences([id for *_, id in rows])}
-        labels = {qrel.id: qrel.relevant for qrel in self.truth(qrels, rule) if qrel.symptom == symptom}
+        labels = {qrel.id: bool(qrel.relevant) for qrel in self.truth(qrels, rule) if qrel.symptom == symptom}
+        taught = self._held_for("train", symptom)
         return [
-            Disagreement(system, rank, other_rank, id, sentences.get(id), labels.get(id))
+            Disagreement(system, rank, other_rank, id, sentences.get(id), labels.get(id), id in taught)
             for system, rank, other_rank, id in rows
         ]
-
-    def _assessor(self, name: str) -> str:
-        """As first spelt, since a capital must not give one person a second vote."""
-        name = checked_name(name, "an assessor")
-        return next((known for known in self.assessors() if known.casefold() == name.casefold()), name)
 
     def _id(self, symptom: int | str) -> int:
         return self._questionnaire.find(symptom).id
 
-    def _scored(self, system: str, symptom: int | str) -> Scored:
-        return scored(system, self._id(symptom), self._ranker, self.uploads)
-
-    def _judged_for_training_only(self, truth: Sequence[Qrel]) -> set[tuple[int, str]]:
-        symptoms = {qrel.symptom for qrel in truth}
-        taught = {
-            (each.symptom, each.id) for each in self.verdicts(purpose="train") if each.symptom in symptoms
-        }
-        return taught - {(qrel.symptom, qrel.id) for qrel in truth}
+    def _held_for(self, purpose: Purpose, symptom: int) -> set[str]:
+        """The ids of the indexed sentences that have this purpose."""
+        held = {key for key, own in self._table.purposes(symptom).items() if own == purpose}
+        indexed = self._corpus.sentences({id for id, _ in held})
+        return {each.id for each in indexed if (each.id, each.text) in held}
 
 
 def _check_depth(depth: int) -> None:

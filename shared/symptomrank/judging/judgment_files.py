@@ -13,6 +13,7 @@ from symptomrank.formats.corpus import find_files, read_sentences
 from symptomrank.formats.qrels import read_qrels
 from symptomrank.ledger.database import Database
 from symptomrank.ledger.training import read_training, replace_source, sources
+from symptomrank.ledger.verdicts import read_purposes
 from symptomrank.paths import Paths, as_paths, key_of
 from symptomrank.questionnaires import Questionnaire
 from symptomrank.records import Columns, Judgment, Progress, Qrel, Sentence
@@ -33,6 +34,8 @@ class Learned:
     """The judged ids that have no text, and so teach nothing."""
     disputed: int = 0
     """How many of the relevant ones are not unanimous."""
+    held_out: int = 0
+    """How many were not taken, since their sentences were judged for evaluation."""
 
 
 class JudgmentFiles:
@@ -61,13 +64,22 @@ class JudgmentFiles:
                 "Name the files or folders that hold them, after the qrels file."
             )
         self._embed(list(found.values()), progress)
-        taken = [
+        offered = [
             Judgment(symptom, found[id], bool(relevant), (symptom, id) in disputed)
             for symptom, id, relevant in qrels
             if id in found
         ]
         with self._db.write() as connection:
-            earlier = set(map(_label, read_training(connection, questionnaire.name).judgments))
+            training = read_training(connection, questionnaire.name)
+            earlier = set(map(_label, training.judgments))
+            symptoms = {each.symptom for each in offered}
+            held = {each: read_purposes(connection, questionnaire.name, each) for each in symptoms}
+            taken = [
+                each
+                for each in offered
+                if held[each.symptom].get((each.sentence.id, each.sentence.text)) != "evaluate"
+                or (each.symptom, each.sentence.id) in training.pairs
+            ]
             replace_source(connection, questionnaire.name, _source(given), taken)
         forgotten = self._corpus.forgotten()
         return Learned(
@@ -76,6 +88,7 @@ class JudgmentFiles:
             sum(_label(each._replace(relevant=not each.relevant)) in earlier for each in taken),
             tuple(sorted(id for id in ids - found.keys() if writer_of(id) not in forgotten)),
             sum(each.disputed for each in taken),
+            len(offered) - len(taken),
         )
 
     def drop(self, given: Qrels) -> int:

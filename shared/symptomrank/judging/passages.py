@@ -1,9 +1,11 @@
 """Hits as a person reads them: equal texts once."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
 from symptomrank.records import Hit
+
+_DEEPEST = 200_000
 
 
 class Passage(NamedTuple):
@@ -21,3 +23,14 @@ def fold(hits: Iterable[Hit]) -> list[Passage]:
         else:
             passages[hit.sentence.text] = Passage(hit, [])
     return list(passages.values())
+
+
+def first_passages(search: Callable[[int], Sequence[Hit]], count: int) -> list[Passage]:
+    """`count` of them with all their copies, and one more if there are more. `search` takes a depth.
+
+    Equal texts score alike, so a passage is whole once another text has come after it.
+    """
+    depth = 2 * count + 1
+    while len(passages := fold(hits := search(depth))) <= count and len(hits) == depth < _DEEPEST:
+        depth = min(4 * depth, _DEEPEST)
+    return passages[: count + 1]

@@ -4,7 +4,6 @@ from collections.abc import Container, Iterable, Sequence
 from dataclasses import dataclass
 
 from symptomrank.judging.passages import fold
-from symptomrank.judging.uploads import Scored
 from symptomrank.records import Hit, Sentence
 from symptomrank.text import digest
 
@@ -23,10 +22,9 @@ class Queue:
     """The pooled ids that the index doesn't have, and so can't show."""
 
 
-def shuffled_pool(lists: Iterable[Scored], depth: int, assessor: str) -> list[str]:
+def shuffled(ids: Iterable[str], assessor: str) -> list[str]:
     """Sorted by a hash, so each assessor has an order of their own that a reload or a refit keeps."""
-    ids = {id for scored in lists for id, _ in scored[:depth]}
-    return sorted(ids, key=lambda id: digest(f"{assessor}\n{id}"))
+    return sorted(set(ids), key=lambda id: digest(f"{assessor}\n{id}"))
 
 
 def most_instructive(hits: Sequence[Hit], judged: Container[str]) -> list[Sentence]:

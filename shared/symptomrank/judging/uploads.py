@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from symptomrank.errors import InputError, NotFoundError
+from symptomrank.errors import ConflictError, InputError, NotFoundError
 from symptomrank.formats.qrels import parse_qrels
 from symptomrank.formats.runs import parse_run
 from symptomrank.judging.names import checked_name
@@ -20,15 +20,20 @@ class Uploads:
         self._table = UploadTable(db, questionnaire.name)
         self._questionnaire = questionnaire
 
-    def add(self, kind: Kind, name: str, data: bytes) -> Upload:
-        """Keep the bytes of a run or qrels file, in place of any of that name."""
+    def add(self, kind: Kind, name: str, data: bytes, replace: bool = False) -> Upload:
+        """Keep the bytes of a run or qrels file. Another of that name gives way only with `replace`."""
         name = checked_name(name, "an upload")
         rows = _parse(kind, name, data)
         symptoms = {symptom for symptom, _, _ in rows}
         if unknown := symptoms - {symptom.id for symptom in self._questionnaire.symptoms}:
             raise InputError(f"{name}: {self._questionnaire.name} has no symptom {min(unknown)}.")
+        if not replace and (held := set(self._table.read(kind, name))) and held != set(rows):
+            raise ConflictError(
+                f"Another {kind} file named {name} has been uploaded. Give this one another name, or replace that one."
+            )
         self._table.put(kind, name, rows)
-        return Upload(kind, name, len(symptoms), len(rows))
+        kept = self._table.read(kind, name)
+        return Upload(kind, name, len({symptom for symptom, _, _ in kept}), len(kept), len(rows) - len(kept))
 
     def remove(self, kind: Kind, name: str) -> None:
         self._table.delete(kind, self._existing(kind, name))

@@ -15,7 +15,7 @@ _RESOLVED = """
 SELECT :name, symptom, id, writer, text, vote, disputed FROM (
     SELECT *, max(latest) FROM (
         SELECT symptom, id, writer, text, avg(relevant) > 0.5 AS vote, max(disputed) AS disputed, max(number) AS latest
-        FROM judgments WHERE questionnaire = :name
+        FROM judgments WHERE questionnaire = :name AND purpose != 'count'
         GROUP BY source, symptom, id, text HAVING min(purpose = 'train')
     ) GROUP BY symptom, id, text
 )

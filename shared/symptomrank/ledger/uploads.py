@@ -20,6 +20,8 @@ class Upload:
     name: str
     symptoms: int
     rows: int
+    dropped: int = 0
+    """The rows of forgotten writers, which were not kept. It is known only as the file comes in."""
 
 
 class UploadTable:

@@ -1,6 +1,6 @@
 import pytest
 
-from symptomrank.errors import InputError, NotFoundError, NotReadyError
+from symptomrank.errors import ConflictError, InputError, NotFoundError, NotReadyError
 from symptomrank.evaluation import evaluate
 from symptomrank.formats.qrels import parse_qrels
 from symptomrank.formats.rankings import format_rankings
@@ -28,7 +28,7 @@ def test_a_pool_is_the_systems_tops_in_an_order_of_the_assessors_own(workspace):
     assert ids(judging.pool("first", SLEEP, systems[::-1], depth=12)) == ids(pool)
 
     theirs = ids(judging.pool("second", SLEEP, systems, depth=12))
-    judging.judge("first", SLEEP, ids(pool)[0], True)
+    judging.judge("first", SLEEP, ids(pool)[0], True, "evaluate")
     assert ids(judging.pool("first", SLEEP, systems, depth=12)) == ids(pool)[1:]
     assert ids(judging.pool("second", SLEEP, systems, depth=12)) == theirs != ids(pool)
 
@@ -73,8 +73,10 @@ def test_a_sentence_that_anyone_judged_for_evaluation_never_trains(workspace):
     one, other = top(workspace, 2)
     judging.judge("first", SLEEP, one, False, "evaluate")
     judging.judge("first", SLEEP, other, False, "evaluate")
-    judging.judge("second", SLEEP, other, False, "train")
+    with pytest.raises(ConflictError, match="never trains"):
+        judging.judge("second", SLEEP, other, False, "train")
     judging.uploads.add("qrels", "theirs", b"16 0 w01_1_0 1\n")
+    assert workspace.learn([Qrel(SLEEP, one, True)]).held_out == 1
     workspace.refit(SLEEP)
     assert workspace.status().judgments == 0
     assert workspace.rank(SLEEP).hits == before
@@ -143,8 +145,84 @@ def test_a_forgotten_writer_leaves_verdicts_and_uploads_and_cannot_come_back(wor
     judging.judge("first", SLEEP, "w01_0_1", True)
     judging.uploads.add("run", "before", run)
     forget(workspace, "w01")
-    judging.uploads.add("run", "after", run)
+    assert judging.uploads.add("run", "after", run).dropped == 1
     assert judging.verdicts() == []
     assert judging.uploads.run("before", SLEEP) == judging.uploads.run("after", SLEEP) == (("w02_0_0", 2),)
     with pytest.raises(NotFoundError, match="not in the index"):
         judging.judge("first", SLEEP, "w01_0_1", True)
+
+
+def test_a_pool_fills_its_depth_with_what_was_not_taught_and_loses_no_teaching(workspace):
+    judging, best = workspace.judging, top(workspace, 10, "config1")
+    for id in best[:4]:
+        judging.judge("first", SLEEP, id, True)
+    for assessor in "first", "second":
+        pool = ids(judging.pool(assessor, SLEEP, ["config1"], depth=6))
+        assert set(pool) == set(best[4:])
+        for id in pool:
+            judging.judge(assessor, SLEEP, id, True, "evaluate")
+        with pytest.raises(ConflictError, match="judged for training"):
+            judging.judge(assessor, SLEEP, best[0], True, "evaluate")
+    assert set(ids(judging.pool("second", SLEEP, ["config1"], 4, purpose="train"))) == set(best[:4])
+    assert judging.compare(["config1"]).overall["config1"]["AP"] == 1
+    assert {qrel.id for qrel in judging.qrels(purpose="train")} == set(best[:4]) and judging.unlearned() == 4
+
+
+def test_a_sentence_that_the_model_has_learned_stays_out_of_evaluation_until_it_is_unlearned(workspace):
+    judging, (one, other) = workspace.judging, top(workspace, 2)
+    workspace.learn([Qrel(SLEEP, one, True)])
+    judging.judge("first", SLEEP, other, True)
+    workspace.refit(SLEEP)
+    judging.undo("first", SLEEP)
+    assert not {one, other} & set(ids(judging.pool("first", SLEEP, ["learned"])))
+    workspace.refit(SLEEP)
+    assert {one, other} & set(ids(judging.pool("first", SLEEP, ["learned"]))) == {other}
+
+
+def test_undo_stays_within_its_purpose_and_count_verdicts_stand_apart(workspace):
+    judging, (one, other, third) = workspace.judging, top(workspace, 3)
+    judging.judge("first", SLEEP, one, True)
+    judging.judge("first", SLEEP, other, True, "evaluate")
+    for id in one, other, third:
+        judging.judge("first", SLEEP, id, False, "count")
+    workspace.refit(SLEEP)
+    assert [(each.sentence.id, each.relevant) for each in workspace.parts.snapshot().training.judgments] == [
+        (one, True)
+    ]
+    assert judging.qrels() == sorted([Qrel(SLEEP, one, True), Qrel(SLEEP, other, True)])
+    assert third in ids(judging.teaching_queue(SLEEP))
+    assert [
+        judging.undo("first", SLEEP, purpose="train").id,
+        judging.undo("first", SLEEP, purpose="train"),
+    ] == [one, None]
+    assert [each.purpose for each in judging.verdicts()] == ["evaluate", "count", "count", "count"]
+
+
+def test_a_format_1_sentence_with_both_purposes_keeps_its_verdicts_and_counts_as_evaluation(workspace):
+    judging, (id,) = workspace.judging, top(workspace, 1)
+    judging.judge("first", SLEEP, id, True)
+    judging.judge("second", SLEEP, id, False)
+    with workspace.parts.db.write() as connection:
+        connection.execute("UPDATE judgments SET purpose = 'evaluate' WHERE assessor = 'second'")
+    assert (judging.qrels(purpose="train"), judging.truth()) == ([], [Qrel(SLEEP, id, False)])
+    assert (len(judging.verdicts()), judging.unlearned()) == (2, 0)
+    assert id in ids(judging.pool("first", SLEEP, ["learned"]))
+
+
+def test_names_that_differ_only_in_unicode_form_are_one_assessor(workspace):
+    (id,) = top(workspace, 1)
+    for name in "Jose\u0301", "Jos\xe9", "\uff2aOS\xc9":
+        workspace.judging.judge(name, SLEEP, id, True, stance="denied")
+    assert workspace.judging.verdicts() == [("Jos\xe9", SLEEP, id, True, "train", "denied")]
+
+
+def test_an_upload_is_replaced_only_on_request_and_one_that_cannot_be_scored_spoils_no_other(workspace):
+    judging, other = workspace.judging, b"1 Q0 w01_0_0 1 3 x\n"
+    judging.judge("first", SLEEP, top(workspace, 1)[0], True, "evaluate")
+    for _ in range(2):
+        judging.uploads.add("run", "theirs", b"16 Q0 w01_0_0 1 3 x\n")
+    with pytest.raises(ConflictError, match="another name"):
+        judging.uploads.add("run", "theirs", other)
+    judging.uploads.add("run", "theirs", other, replace=True)
+    report = judging.compare(["learned", "run:theirs"])
+    assert list(report.overall) == ["learned"] and "run:theirs is left out" in report.warnings[-1]

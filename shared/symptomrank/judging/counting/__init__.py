@@ -1,0 +1,1 @@
+"""How many sentences are relevant: a sample stratified by rank, blind verdicts on it, and an estimate."""
