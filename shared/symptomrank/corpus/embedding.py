@@ -8,10 +8,14 @@ from threading import RLock
 
 from symptomrank.encoders.protocol import Encoder, EncoderSpec
 from symptomrank.errors import InputError
+from symptomrank.language.splitting import Fits
 from symptomrank.ledger.corpus import holds_sentences
 from symptomrank.ledger.database import Database, set_fact
 from symptomrank.ledger.embeddings import ModelCache
 from symptomrank.records import Sentence, Vectors
+
+_ALWAYS_READ = 70
+"""Bytes. The models that read the least take 75 pieces."""
 
 
 class Embedding:
@@ -56,6 +60,11 @@ class Embedding:
             if self._encoder is None or self._encoder[0] != spec:
                 self._encoder = spec, load_encoder(spec, self._model_folder)
             return self._encoder[1]
+
+    def length_test(self) -> Fits:
+        """For the readers. The model loads at the first text that any model might find too long."""
+        encoder = cache(lambda: self.encoder)
+        return lambda text: len(text.encode()) <= _ALWAYS_READ or encoder().fits(text)
 
     def embed(self, sentences: Sequence[Sentence]) -> Vectors:
         """For examples and judged sentences, whose vectors are kept in the ledger."""

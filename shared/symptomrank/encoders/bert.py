@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from threading import local
+from unicodedata import normalize
 
 import numpy as np
 
@@ -34,6 +35,14 @@ class BertEncoder:
         cut = len(tokenizer.encode(whole)) > self._pieces.most
         return Query(
             self._encode([whole])[0], is_readable(tokenizer, text), self._pieces.most if cut else None
+        )
+
+    def fits(self, text: str) -> bool:
+        whole, pieces = self._model.prefix + text, self._pieces
+        # A piece has a character or more, but for the marks at the two ends and one that opens a word.
+        return (
+            len(normalize("NFKD", whole)) + 3 <= pieces.most
+            or len(pieces.tokenizer.encode(whole)) <= pieces.most
         )
 
     def _encode(self, texts: Sequence[str]) -> Vectors:

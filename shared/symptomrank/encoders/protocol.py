@@ -34,3 +34,6 @@ class Encoder(Protocol):
 
     def query(self, text: str) -> Query:
         """A search, after the prefix that the model wants for one."""
+
+    def fits(self, text: str) -> bool:
+        """Whether `encode` reads all of it. Quick for a short text."""

@@ -107,9 +107,15 @@ class SentenceTransformerEncoder:
 
         tokenizer, most = self.model.tokenizer, self.model.max_seq_length
         with self._running:
-            cut = callable(tokenizer) and len(tokenizer(text, verbose=False)["input_ids"]) > most
             readable = is_readable(getattr(tokenizer, "backend_tokenizer", tokenizer), text)
-        return Query(self._encode([text], self._query_prefix)[0], readable, most if cut else None)
+        return Query(self._encode([text], self._query_prefix)[0], readable, None if self.fits(text) else most)
+
+    def fits(self, text: str) -> bool:
+        tokenizer, most = self.model.tokenizer, self.model.max_seq_length
+        if not callable(tokenizer) or len(text.encode()) + 3 <= most:
+            return True
+        with self._running:
+            return len(tokenizer(text, verbose=False)["input_ids"]) <= most
 
     def _encode(self, texts: Sequence[str], prompt: str | None) -> Vectors:
         vectors = np.empty((len(texts), self.dimension), np.float32)

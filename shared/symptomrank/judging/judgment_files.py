@@ -11,6 +11,7 @@ from symptomrank.corpus.reader import BACKGROUND_SIZE, CorpusReader
 from symptomrank.errors import InputError, NotFoundError
 from symptomrank.formats.corpus import find_files, read_sentences
 from symptomrank.formats.qrels import read_qrels
+from symptomrank.formats.reading import Notes, Options
 from symptomrank.ledger.database import Database
 from symptomrank.ledger.training import read_training, replace_source, sources
 from symptomrank.ledger.verdicts import read_purposes
@@ -128,7 +129,7 @@ class JudgmentFiles:
         forgotten = self._corpus.forgotten()
         return (
             (place, sentence)
-            for place, sentence in _located(texts, columns, progress)
+            for place, sentence in _located(texts, columns, self._embedding, progress)
             if sentence.text and sentence.writer not in forgotten
         )
 
@@ -140,14 +141,18 @@ class JudgmentFiles:
         progress("Embedding judged sentences", len(sentences), len(sentences))
 
 
-def _located(texts: Texts, columns: Columns, progress: Progress) -> Iterator[tuple[object, Sentence]]:
+def _located(
+    texts: Texts, columns: Columns, embedding: Embedding, progress: Progress
+) -> Iterator[tuple[object, Sentence]]:
     given = [texts] if isinstance(texts, str | PathLike) else texts
     for each in given:
         if isinstance(each, Sentence):
             yield "the list", each._replace(writer=each.writer or writer_of(each.id))
     files = find_files(as_paths([each for each in given if not isinstance(each, Sentence)])).files
+    # Writings are cut as `index` cuts them, for the same ids. A broken line matters only if it is judged.
+    options = Options(fits=embedding.length_test())
     for done, file in enumerate(files, 1):
-        yield from ((file, sentence) for sentence in read_sentences(file, columns))
+        yield from ((file, sentence) for sentence in read_sentences(file, columns, None, options, Notes()))
         progress("Reading files", done, len(files))
 
 
