@@ -16,6 +16,10 @@ def as_paths(paths: Paths) -> list[Path]:
     return list(map(expanded, [paths] if isinstance(paths, str | os.PathLike) else paths))
 
 
+def followed(path: Path) -> Path:
+    """With its links followed. Unlike `Path.resolve`, it never raises, even on a link to itself."""
+    return Path(os.path.realpath(path))
+
+
 def key_of(path: Path) -> bytes:
-    """With links followed. Unlike `Path.resolve`, it never raises, even on a link to itself."""
-    return os.fsencode(os.path.realpath(path))
+    return os.fsencode(followed(path))

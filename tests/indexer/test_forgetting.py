@@ -6,7 +6,7 @@ from threading import Event
 import pytest
 
 from symptomrank import Workspace
-from symptomrank.errors import NotFoundError
+from symptomrank.errors import InputError, NotFoundError
 from symptomrank.formats.rankings import format_hits, format_rankings
 from symptomrank_cli.serving import SAMPLE
 from symptomrank_indexer import forget, forgetting, index, reading
@@ -49,11 +49,11 @@ def test_an_erasure_that_was_cut_short_is_honoured_at_once_and_finished_next(
     index(workspace, trec(tmp_path / "theirs.trec", THEIRS))
     assert set(THEIRS) <= set(ids(workspace.rank(16)))
 
-    def cut(folder):
+    def cut(eraser):
         raise KeyboardInterrupt
 
     with monkeypatch.context() as patched, pytest.raises(KeyboardInterrupt):
-        patched.setattr(forgetting, "finish_erasures", cut)
+        patched.setattr(forgetting.Eraser, "finish", cut)
         forget(workspace, "gone")
     assert not set(THEIRS) & {
         *ids(workspace.rank(16)),
@@ -109,8 +109,50 @@ def test_a_name_that_narrowly_misses_a_writer_is_an_error_and_erases_nobody(empt
     for name in ("ann lee", "Ann%20Lee", "Ann%20Lee_0_0"):
         with pytest.raises(NotFoundError, match="forget 'Ann Lee'"):
             forget(empty, name)
-    assert forget(empty, "s_405") == (0, 0)
     assert len(held(empty)) == 2
+
+
+def test_a_name_that_matches_nobody_fails_every_time_is_barred_and_points_to_likely_writers(empty, tmp_path):
+    (tmp_path / "diary.csv").write_text("text\nI am sad.\n")
+    (tmp_path / "posts.csv").write_text("docno,writer,text\n1,u/wren,One.\n2,ottoline,Two.\n")
+    index(empty, [tmp_path / "diary.csv", tmp_path / "posts.csv"])
+    for name, says in [
+        ("wren", "forget u/wren"),
+        ("otoline", "forget ottoline"),
+        ("P3", "such as diary"),
+    ] * 2:
+        with pytest.raises(NotFoundError, match=f"Nothing was erased.*{says}"):
+            forget(empty, name)
+    assert index(empty, trec(tmp_path / "later.trec", {"P3_0_0": "Three."})).forgotten == 1
+    assert len(held(empty)) == 3
+
+
+@pytest.mark.parametrize("command", ["forget", "remove"])
+def test_taking_away_makes_no_ledger(cli, tmp_path, command):
+    done = cli(command, "ann", data=tmp_path)
+    assert (done.returncode, "no data folder" in done.stderr, [*tmp_path.iterdir()]) == (1, True, [])
+
+
+def test_ids_that_do_not_name_the_writer_go_too(empty, tmp_path):
+    (tmp_path / "a.csv").write_text("docno,writer,text\nrow-one,ann,I can't sleep.\nrow-two,bob,A bus.\n")
+    run = b"16 Q0 row-one 1 2 theirs\n16 Q0 row-two 2 1 theirs\n"
+    index(empty, tmp_path / "a.csv")
+    empty.judging.uploads.add("run", "before", run)
+    empty.judging.uploads.add("qrels", "labels", b"16 0 row-one 1\n16 0 row-two 0\n")
+    forget(empty, "ann")
+    empty.judging.uploads.add("run", "after", run)
+    assert [each.rows for each in empty.judging.uploads.all()] == [1, 1, 1]
+
+    (tmp_path / "nameless.csv").write_text("docno,text\nrow-one,I can't sleep.\n")
+    (tmp_path / "qrels").write_text("16 0 row-one 1\n")
+    assert index(empty, tmp_path / "nameless.csv").forgotten == 1
+    with pytest.raises(InputError, match="None of the 1 sentences"):
+        empty.learn(tmp_path / "qrels", tmp_path / "nameless.csv")
+    assert files_with(empty.settings.data, ["row-one"]) == []
+    # The id itself is not barred: rows that are numbered anew give it to someone else.
+    (tmp_path / "a.csv").write_text("docno,writer,text\nrow-one,bob,A bus.\n")
+    index(empty, tmp_path / "a.csv")
+    assert held(empty) == {"row-one": "A bus."}
 
 
 def test_forgetting_again_points_at_nobody_else(empty, tmp_path):

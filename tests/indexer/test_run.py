@@ -230,6 +230,7 @@ def test_a_dropped_file_leaves_no_neighbour_behind(empty, corpus):
     trec(corpus / "b.trec", {"a_0_0": SLEEP}, pre=FOOD)
     index(empty, corpus)
     index(empty, trec(corpus / "b.trec", {}))
+    assert empty.sentences(["a_0_0"])[0].pre == ""
     index(empty, corpus)
     assert empty.sentences(["a_0_0"])[0].pre == BUS
 

@@ -7,7 +7,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from benchmarks.corpora import comments, write_trec
-from symptomrank import Workspace, folder
+from symptomrank import Workspace
+from symptomrank.corpus import reader
+from symptomrank.errors import NotFoundError
 from symptomrank.formats.corpus import read_sentences
 from symptomrank.records import Sentence
 from symptomrank_cli.serving import SAMPLE
@@ -23,7 +25,7 @@ FIRST, REST = "Indexing the likely hits first", "Indexing"
 @pytest.fixture(autouse=True)
 def in_miniature(monkeypatch):
     """A few thousand sentences go through as many stages as millions do."""
-    for module in folder, rounds:
+    for module in reader, rounds:
         monkeypatch.setattr(module, "BACKGROUND_SIZE", 150)
     monkeypatch.setattr(reading, "BATCH_SENTENCES", 500)
     monkeypatch.setattr(rounds, "RANKING_DEPTH", 20)
@@ -86,8 +88,9 @@ def test_picking_changes_nothing_about_clashes_bad_files_and_forgotten_writers(e
     (corpus / "e.trec").write_bytes((cases / "cut-short.trec").read_bytes())
 
     def outcome(workspace, triage):
-        workspace.settings.data.mkdir()
-        forget(workspace, "d")
+        index(workspace, ())
+        with pytest.raises(NotFoundError):
+            forget(workspace, "d")
         report = index(workspace, corpus, triage=triage)
         return held(workspace), report.errors, report.empty, report.forgotten, report.added
 

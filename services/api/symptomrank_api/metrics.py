@@ -13,6 +13,7 @@ _STATUS = {
     "writers": "Writers in the index.",
     "files": "Files taken whole.",
     "failed_files": "Files that could not be taken whole.",
+    "gone_files": "Files that are gone, and whose sentences are still served.",
     "complete": "1 unless indexing is unfinished.",
     "coverage": "The share of the corpus that is embedded.",
     "judgments": "Judgments in the training set.",

@@ -9,6 +9,7 @@ from symptomrank.errors import InputError, UnavailableError
 from symptomrank.phrases import counted
 from symptomrank_cli.console import progress, say
 from symptomrank_cli.flags import with_settings
+from symptomrank_cli.status import gone_files
 
 if TYPE_CHECKING:
     from symptomrank.ledger.status import Status
@@ -81,22 +82,48 @@ def print_report(report: "Report", status: "Status") -> None:
     for error in report.errors.values():
         say(f"Error: {error}")
     for path in report.put_off:
-        say(f"{path} changed while it was read. The next run takes it.")
+        say(f"{path} may still be being written. Its whole records are in, and the next run takes the rest.")
+    if report.unlisted:
+        say(
+            f"The ledger is older than the store. Dropped {counted(report.unlisted, 'sentence')} that it does not list."
+        )
     notes = {
         f"Removed {counted(report.removed, 'sentence')}.": report.removed,
         f"{counted(report.unchanged_files, 'file')} had not changed.": report.unchanged_files,
         f"Skipped {counted(report.empty, 'empty sentence')}.": report.empty,
         f"Skipped {counted(report.forgotten, 'sentence')} of forgotten writers.": report.forgotten,
         f"Skipped {counted(report.skipped_files, 'file')}, hidden or of an unknown suffix.": report.skipped_files,
+        f"Skipped {counted(report.removed_files, 'file')} that `remove` dropped.": report.removed_files,
         f"{counted(len(report.errors), 'file')} failed, and will be tried again.": report.errors,
     }
     added = f"Added {counted(report.added, 'sentence')} from {counted(report.files, 'file')}"
     said = "".join(f"{note} " for note, applies in notes.items() if applies)
     say(f"{added} in {report.seconds:.1f} s. {said}The index holds {status.sentences:,}.")
+    if status.gone_files:
+        say(f"Gone: {gone_files(status)} The first is {status.gone[0]}.")
     if status.unfinished_files and not report.put_off:
         say(
-            f"An earlier run was stopped before {status.unfinished_files[0]}. Index its paths again to finish."
+            f"The index is unfinished, since {status.unfinished_files[0]} is not read to its end. "
+            "Index it again, or drop it with `symptomrank remove PATH`."
         )
+
+
+@with_settings()
+def remove(
+    settings: "Settings",
+    paths: Annotated[list[Path] | None, typer.Argument(metavar="PATH...", readable=False)] = None,
+    gone: Annotated[
+        bool, typer.Option("--gone", help="Every file that the last `index` did not find.")
+    ] = False,
+) -> None:
+    """Drop the sentences of files or folders from the index. The files themselves are untouched."""
+    import symptomrank_indexer as indexer
+    from symptomrank.workspace import Workspace
+
+    with Workspace(settings) as workspace, progress() as show:
+        files, sentences = indexer.remove(workspace, paths or (), show, gone=gone)
+        held = workspace.status().sentences
+    say(f"Removed {counted(sentences, 'sentence')} of {counted(files, 'file')}. The index holds {held:,}.")
 
 
 @with_settings()
@@ -110,10 +137,7 @@ def forget(settings: "Settings", writer: Annotated[str, typer.Argument(metavar="
     if sentences or judgments:
         say(f"Erased {counted(sentences, 'sentence')} and {counted(judgments, 'judgment')}.")
     else:
-        say(
-            f"{settings.data} holds nothing by {writer}: they are erased already, or were never here. "
-            "A writer's name is case-sensitive, and is a sentence id less its last two parts."
-        )
+        say(f"{settings.data} holds no sentence or judgment by {writer}: they are erased already.")
     say(
         f"{writer} will never be indexed here again. Your own corpus files, exports and backups are untouched."
     )

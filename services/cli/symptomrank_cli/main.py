@@ -13,7 +13,7 @@ from symptomrank_cli.cross_validation import cross_validate
 from symptomrank_cli.estimate import estimate
 from symptomrank_cli.evaluate import evaluate
 from symptomrank_cli.fuse import fuse
-from symptomrank_cli.indexing import forget, index, optimize
+from symptomrank_cli.indexing import forget, index, optimize, remove
 from symptomrank_cli.learning import learn, unlearn
 from symptomrank_cli.ranking import rank, search
 from symptomrank_cli.serving import demo, serve
@@ -38,6 +38,7 @@ for command in (
     estimate,
     serve,
     status,
+    remove,
     forget,
     optimize,
 ):

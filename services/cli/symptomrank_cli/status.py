@@ -7,10 +7,11 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from symptomrank.phrases import counted
+from symptomrank.phrases import counted, printable
 from symptomrank_cli.flags import with_settings
 
 if TYPE_CHECKING:
+    from symptomrank.ledger.status import Status
     from symptomrank.settings import Settings
 
 
@@ -31,11 +32,15 @@ def status(
         print(json.dumps(asdict(now), indent=2))
         return
     corpus = f"{now.sentences:,}, by {counted(now.writers, 'writer')}, from {counted(now.files, 'file')}"
-    unfinished = f"about {now.coverage:.0%} is in. If `index` has stopped, run it again on the same paths."
+    unfinished = (
+        f"about {now.coverage:.0%} is in. If `index` has stopped, run it again on the same paths, "
+        "or drop a file with `symptomrank remove PATH`."
+    )
     lines = {
         "Data folder": settings.data,
         "Sentences": corpus if now.sentences else "none. Run `symptomrank index PATH`.",
-        "Unfinished": not now.complete and "\n  ".join([unfinished, *now.unfinished_files]),
+        "Unfinished": not now.complete and [unfinished, *now.unfinished_files],
+        "Gone": now.gone_files and [gone_files(now), *now.gone],
         "Encoder": now.encoder and f"{now.encoder['model']}, {now.encoder['precision']}",
         "Preprocessed": now.preprocessed and "yes, for config2",
         "Questionnaire": now.questionnaire,
@@ -49,6 +54,16 @@ def status(
         "Last run": (run := now.last_run)
         and f"{datetime.fromtimestamp(run['finished']):%Y-%m-%d %H:%M:%S}, {run['seconds']:.1f} s, "
         f"{run['added']:,} added, {run['removed']:,} removed. {run['error'] or ''}".strip(),
-        "Failed": now.failed_files and "\n  ".join([counted(now.failed_files, "file"), *now.errors.values()]),
+        "Failed": now.failed_files and [counted(now.failed_files, "file"), *now.errors.values()],
     }
-    print("\n".join(f"{name:<14} {value}" for name, value in lines.items() if value))
+    for name, value in lines.items():
+        if value:
+            rows = value if isinstance(value, list) else [str(value)]
+            print(f"{name:<14} " + "\n  ".join(map(printable, rows)))
+
+
+def gone_files(status: "Status") -> str:
+    return (
+        f"{counted(status.gone_files, 'file')}, whose sentences are still served. "
+        "To drop them, run `symptomrank remove PATH` or `symptomrank remove --gone`."
+    )

@@ -7,8 +7,8 @@ from typing import Protocol
 
 import numpy as np
 
+from symptomrank.corpus.embedding import Embedding
 from symptomrank.records import Vectors
-from symptomrank.workspace.parts import Parts
 
 _REMEMBERED = 65_536
 
@@ -16,6 +16,9 @@ _REMEMBERED = 65_536
 class Embedder(Protocol):
     width: int
     """How many batches keep it busy."""
+
+    def prepare(self) -> None:
+        """Texts are about to come. It does not wait."""
 
     def submit(self, texts: list[str]) -> Future[Vectors]: ...
 
@@ -26,12 +29,15 @@ class LocalEmbedder:
     # The encoder uses every core. A second batch fills the gaps while one is tokenized or stored.
     width = 2
 
-    def __init__(self, folder: Parts) -> None:
-        self._folder = folder
+    def __init__(self, embedding: Embedding) -> None:
+        self._embedding = embedding
         self._threads = ThreadPoolExecutor(self.width)
 
+    def prepare(self) -> None:
+        self._threads.submit(lambda: self._embedding.encoder)
+
     def submit(self, texts: list[str]) -> Future[Vectors]:
-        return self._threads.submit(lambda: self._folder.embedding.encoder.encode(texts))
+        return self._threads.submit(lambda: self._embedding.encoder.encode(texts))
 
     def close(self) -> None:
         self._threads.shutdown(wait=False, cancel_futures=True)

@@ -1,48 +1,49 @@
-"""Which files are new or changed, and the ledger's record of each reading."""
+"""Which files are new, changed or gone, and what the end of a reading means for a file's sentences."""
 
 import os
 import sqlite3
-import time
+from collections import Counter
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from symptomrank.errors import InputError
 from symptomrank.formats.corpus import find_files
-from symptomrank.ledger.corpus import PENDING
-from symptomrank.records import Columns
-from symptomrank.workspace.parts import Parts
+from symptomrank.ledger import files, occurrences
+from symptomrank.ledger.files import Fingerprint, KnownFile
+from symptomrank.paths import followed
 from symptomrank_indexer.report import Report
+from symptomrank_indexer.stillness import fingerprint
 
 
 @dataclass(slots=True, eq=False)
 class File:
+    """One reading of a file."""
+
     path: Path
     size: int
+    options: str
     id: int
     scan: int
     """Numbers this reading. A row that it never sees is a sentence that the file no longer has."""
-    fingerprint: str | None = None
-    """Set at the end of a reading, unless the file changed meanwhile."""
+    last_seen: Fingerprint
+    taken_size: int
+    seen: Fingerprint = field(default_factory=Fingerprint)
+    is_settled: bool = False
+    """Set at the end of a reading, unless the file changed meanwhile or may be cut in mid-row."""
     error: str | None = None
     conflicts: list[str] = field(default_factory=list)
+    first: int | None = None
+    last: int | None = None
+    inherited: Counter[int] = field(default_factory=Counter)
+    """How many of its sentences came to it from each gone file."""
 
 
-def fingerprint(path: Path, columns: Columns) -> str:
-    """The change time is in it, since a copy can keep both the size and the modification time."""
-    try:
-        stat = path.stat()
-    except OSError:
-        return "unreadable"
-    # Two writes within one tick of the file system's clock look alike, so let the tick pass.
-    tick = 0.02 if stat.st_ctime_ns % 10**9 else 2.0
-    if 0 <= (age := time.time() - stat.st_ctime) < tick:
-        time.sleep(tick - age)
-    return f"{stat.st_size} {stat.st_mtime_ns} {stat.st_ctime_ns} {sorted((columns or {}).items())}"
-
-
-def changed_files(folder: Parts, paths: Sequence[Path], columns: Columns, report: Report) -> list[Path]:
-    found: dict[bytes, Path] = {}
+def list_files(paths: Sequence[Path], data: Path, report: Report) -> dict[Path, Path]:
+    """Each file by the path that leads to it, with the one that it has once links are followed."""
+    found: dict[Path, Path] = {}
+    store = followed(data / "qdrant")
     for path in paths:
         try:
             listing = find_files([path])
@@ -50,85 +51,121 @@ def changed_files(folder: Parts, paths: Sequence[Path], columns: Columns, report
             report.errors[path] = str(error)
             continue
         report.skipped_files += listing.skipped
-        found.update((_key(file), file) for file in listing.files)
-    taken, store = (
-        dict(folder.db.rows("SELECT path, fingerprint FROM files")),
-        _key(folder.db.folder / "qdrant"),
-    )
-    found = {key: file for key, file in found.items() if not key.startswith(store + b"/")}
-    changed = [file for key, file in found.items() if taken.get(key) != fingerprint(file, columns)]
-    report.unchanged_files = len(found) - len(changed)
-    return changed
+        found.update(
+            (file, real) for file in listing.files if not (real := followed(file)).is_relative_to(store)
+        )
+    return found
 
 
-def begin(connection: sqlite3.Connection, path: Path) -> File:
-    id, scan = connection.execute(
-        "INSERT INTO files (path, scan) VALUES (?, 1) ON CONFLICT DO"
-        " UPDATE SET scan = scan + 1, fingerprint = NULL, error = NULL RETURNING id, scan",
-        (_key(path),),
-    ).fetchone()
-    try:
-        return File(path, path.stat().st_size, id, scan)
-    except OSError:  # Reading it will say why.
-        return File(path, 0, id, scan)
+def survey(
+    connection: sqlite3.Connection,
+    listed: dict[Path, Path],
+    named: Sequence[Path],
+    options: str,
+    report: Report,
+) -> tuple[dict[int, Path], dict[int, Path]]:
+    """Bring the ledger's files up to date. Returns those to read, and those that have not changed, by id."""
+    before = {each.id for each in files.known_files(connection) if each.gone}
+    _follow_names(connection, listed)
+    known = {each.path: each for each in files.known_files(connection)}
+    gone = [each.id for each in known.values() if not is_there(each)]
+    files.set_gone(connection, list(before), False)
+    files.set_gone(connection, gone, True)
+    for id in set(gone) - before:
+        occurrences.give_up_shared(connection, id)
+    changed, unchanged, asked = {}, {}, set(map(followed, named))
+    for real, path in {real: path for path, real in listed.items()}.items():
+        file, now = known[real], fingerprint(path)
+        if file.state == "removed" and file.fingerprint[:2] == now[:2] and real not in asked:
+            report.removed_files += 1
+        elif (file.state, file.fingerprint, file.options) == ("taken", now, options):
+            unchanged[file.id] = path
+        else:
+            changed[file.id] = path
+    report.unchanged_files = len(unchanged)
+    return changed, unchanged
+
+
+def begin(connection: sqlite3.Connection, id: int, path: Path, options: str) -> File:
+    size = fingerprint(path).size
+    return File(path, size, options, *files.begin(connection, id, size))
 
 
 def finish(connection: sqlite3.Connection, file: File, report: Report) -> None:
     """Only a file that was read to its end, and held still, may drop sentences."""
-    if file.fingerprint is None:
-        report.put_off.append(file.path)
-        return
+    state: files.State
     error = file.error
-    if not error:
-        _sweep(connection, file)
+    if not file.is_settled:
+        state, error = "unfinished", None
+        report.put_off.append(file.path)
+    elif error:
+        state = "failed"
+    else:
+        _replace_earlier_versions(connection, file)
+        state = "clashed" if file.conflicts else "taken"
         if file.conflicts:
             more = f" {len(file.conflicts) - 1:,} more ids clash too." if file.conflicts[1:] else ""
             error = f"{file.path}: {file.conflicts[0]}{more} Give each sentence an id of its own."
     if error:
-        report.errors[file.path] = error = error.encode(errors="replace").decode()
-        connection.execute("UPDATE files SET error = ? WHERE id = ?", (error, file.id))
-    else:
-        report.files += 1
-        connection.execute("UPDATE files SET fingerprint = ? WHERE id = ?", (file.fingerprint, file.id))
+        report.errors[file.path] = error
+    report.files += state == "taken"
+    files.end(connection, file.id, state, file.seen, file.options, error)
 
 
-def give_up_on_missing(connection: sqlite3.Connection) -> None:
-    """An unfinished or bad file that is gone keeps its sentences, and is no longer waited for."""
-    for id, path in connection.execute("SELECT id, path FROM files WHERE fingerprint IS NULL").fetchall():
-        if not is_there(Path(os.fsdecode(path))):
-            connection.execute("UPDATE files SET fingerprint = 'gone', error = NULL WHERE id = ?", (id,))
-    connection.execute(
-        "DELETE FROM files WHERE fingerprint = 'gone' AND NOT EXISTS (SELECT 1 FROM occurrences WHERE file = files.id)"
-    )
+def let_go_of_empty(connection: sqlite3.Connection) -> None:
+    """Of gone files that hold nothing and owe nothing. One that was not read may be on a disk that is away."""
+    for id, path, state in files.gone_and_empty(connection):
+        if state in ("taken", "due", "clashed") or (state == "failed" and _has_neighbours(path)):
+            files.delete(connection, id)
 
 
-def is_there(path: Path) -> bool:
+def is_there(file: KnownFile) -> bool:
     """As a file to read, or as something that can't be read and must still be reported."""
-    return os.path.lexists(path) and not (os.path.isdir(path) and os.access(path, os.R_OK))  # noqa: PTH112
+    path = file.path
+    if os.path.isdir(path) and os.access(path, os.R_OK):  # noqa: PTH112
+        return False
+    return any(os.path.lexists(name) and followed(name) == path for name in file.names)
 
 
-def _sweep(connection: sqlite3.Connection, file: File) -> None:
-    """Drop what the file no longer has. Where it gave a shared sentence its neighbours, the other file is due again."""
-    others = connection.execute(
-        "UPDATE occurrences SET context = 0 WHERE rowid IN (SELECT other.rowid FROM occurrences AS own"
-        " CROSS JOIN occurrences AS other ON other.point = own.point AND other.context != own.context"
-        " WHERE own.file = ? AND own.scan != ?) RETURNING file",
-        (file.id, file.scan),
-    ).fetchall()
-    connection.executemany(
-        "UPDATE files SET fingerprint = 'due' WHERE id = ? AND fingerprint NOT NULL", set(others)
+def _follow_names(connection: sqlite3.Connection, listed: dict[Path, Path]) -> None:
+    """A link that leads to another file now is a file that changed, unless the old one has a name of its own."""
+    known = files.known_files(connection)
+    ids, by_name = (
+        {each.path: each.id for each in known},
+        {name: each for each in known for name in each.names},
     )
-    connection.execute("DELETE FROM occurrences WHERE file = ? AND scan != ?", (file.id, file.scan))
+    reached, replaced = set(listed.values()), set()
+    for path, real in listed.items():
+        earlier = by_name.get(path.absolute())
+        if earlier and earlier.path == real:
+            continue
+        if earlier and earlier.id not in replaced and earlier.path not in reached and not is_there(earlier):
+            replaced.add(earlier.id)
+            if real in ids:
+                files.delete(connection, earlier.id)
+            else:
+                files.relocate(connection, earlier.id, real)
+                ids[real] = earlier.id
+        if real not in ids:
+            ids[real] = files.add(connection, real)
+        files.name(connection, ids[real], path.absolute())
 
 
-def _key(path: Path) -> bytes:
-    """Unlike `Path.resolve`, it never raises, even on a link to itself."""
-    return os.fsencode(os.path.realpath(path))
+def _replace_earlier_versions(connection: sqlite3.Connection, file: File) -> None:
+    """Its own, and any gone file that it is a renamed copy of.
+
+    A copy begins or ends with the same sentence, which an export of a later, overlapping period does not.
+    """
+    occurrences.sweep(connection, file.id, file.scan)
+    for id, path in files.gone_with_same_end(connection, file.id, file.first, file.last):
+        if path.parent == followed(file.path).parent or file.inherited[id] >= occurrences.count_in(
+            connection, [id]
+        ):
+            files.delete(connection, id)
+    files.set_whole(connection, file.id, file.seen.size, file.first, file.last)
 
 
-def any_pending(connection: sqlite3.Connection) -> bool:
-    return connection.execute(f"SELECT 1 FROM files WHERE {PENDING}").fetchone() is not None
-
-
-def path_of(connection: sqlite3.Connection, id: int) -> Path:
-    return Path(os.fsdecode(connection.execute("SELECT path FROM files WHERE id = ?", (id,)).fetchone()[0]))
+def _has_neighbours(path: Path) -> bool:
+    with suppress(OSError):
+        return any(path.parent.iterdir())
+    return False

@@ -1,19 +1,27 @@
 """Erase a writer for good. The tombstone comes first, and any later run finishes what was cut short."""
 
+import difflib
+import re
 import shlex
 from typing import NamedTuple
 from urllib.parse import unquote
 
+from symptomrank.corpus import stamp
 from symptomrank.errors import InputError, NotFoundError
 from symptomrank.formats.cleaning import tidy
-from symptomrank.ledger.corpus import revise
-from symptomrank.ledger.training import drop_writer
+from symptomrank.learning.tuned_model import TunedModels
+from symptomrank.ledger import erasure, occurrences
+from symptomrank.ledger.database import Database
+from symptomrank.ledger.files import known_files
 from symptomrank.records import Progress, silent
+from symptomrank.store.protocol import Store
 from symptomrank.text import writer_name, writer_of
 from symptomrank.workspace import Workspace
-from symptomrank.workspace.parts import Parts
-from symptomrank_indexer.occurrences import delete_orphans, drop_unstored
-from symptomrank_indexer.turns import turn
+from symptomrank_indexer.clearing import clear_out, vacuum
+from symptomrank_indexer.publishing import Publisher
+from symptomrank_indexer.turns import recover, require_ledger, turn
+
+_SUGGESTIONS = 5
 
 
 class Erasure(NamedTuple):
@@ -21,67 +29,86 @@ class Erasure(NamedTuple):
     judgments: int
 
 
+class Eraser:
+    def __init__(self, db: Database, store: Store, models: TunedModels) -> None:
+        self._db, self._store, self._models = db, store, models
+
+    def waiting(self) -> list[str]:
+        with self._db.read() as connection:
+            return erasure.unerased(connection)
+
+    def finish(self) -> None:
+        """For every writer who is barred and not yet erased. The caller has the turn."""
+        db, store = self._db, self._store
+        if not (writers := self.waiting()):
+            return
+        if has_store := db.fact("encoder"):
+            stamp.advance(db, store)
+        with db.write() as connection:
+            occurrences.drop_unstored(connection)
+            erasure.drop_sentences(connection)
+        for writer in writers:
+            self._models.drop_if_trained_on(writer)
+        if has_store:
+            clear_out(db, store)
+            store.clear("fits")
+            stamp.advance(db, store)
+            vacuum(db, store, always=True)
+        db.scrub()
+        with db.write() as connection:
+            erasure.set_erased(connection, writers)
+
+
 def forget(workspace: Workspace, writer: str, progress: Progress = silent) -> Erasure:
     """The writer is never served from the first moment on, and is off the disk when this returns."""
-    folder, writer = workspace.parts, writer_name(tidy(writer))
+    parts, db, writer = workspace.parts, workspace.parts.db, writer_name(tidy(writer))
     if not writer:
         raise InputError("Name the writer to forget.")
-    if not folder.db.folder.is_dir():
-        raise InputError(f"There is no data folder at {folder.db.folder}, so nothing was erased. Set --data.")
-    is_repeat = writer in folder.corpus.forgotten()
-    with folder.db.write() as connection:
-        connection.execute("INSERT OR REPLACE INTO forgotten VALUES (?, 0)", (writer,))
-        (sentences,) = connection.execute(
-            "SELECT total(sentences) FROM writers WHERE name = ?", (writer,)
-        ).fetchone()
-        judgments = drop_writer(connection, writer)
-        for table in ("uploads", "embeddings"):
-            connection.execute(f"DELETE FROM {table} WHERE writer = ?", (writer,))
-        revise(connection)
+    require_ledger(db, "erased")
+    with db.write() as connection:
+        sentences, judgments = erasure.bar_writer(connection, writer)
+    eraser = Eraser(db, parts.store, parts.tuned_models)
     # A long run of `index` does the erasure between two batches.
-    with turn(folder, progress, needless=lambda: writer not in _unerased(folder)) as ours:
+    with turn(db, progress, needless=lambda: writer not in eraser.waiting()) as ours:
         if ours:
             progress("Erasing", 0, 0)
-            finish_erasures(folder)
-    if not (is_repeat or sentences or judgments) and (meant := _named_alike(folder, writer)):
-        raise NotFoundError(
-            f"Nothing was erased, since no writer is named {writer}. That name is now barred. "
-            f"If you meant {meant}, who is still held, run: symptomrank forget {shlex.quote(meant)}"
+            sentences += recover(db, parts.unchecked_store, progress)[writer]
+            eraser.finish()
+            Publisher(db).publish()
+    with db.read() as connection:
+        if erasure.was_found(connection, writer):
+            return Erasure(sentences, judgments)
+        held = erasure.held_writers(connection)
+        stems = {each.path.name.partition(".")[0] for each in known_files(connection)}
+    raise NotFoundError(
+        f"Nothing was erased, since no writer is named {writer}. That name is now barred. "
+        + _advice(writer, held, stems)
+    )
+
+
+def _advice(name: str, held: list[str], stems: set[str]) -> str:
+    if likely := _named_alike(name, held):
+        commands = "; or ".join(f"symptomrank forget {shlex.quote(each)}" for each in likely)
+        return f"If you meant a writer who is still indexed, run: {commands}"
+    if by_file := sorted(stems.intersection(held))[:_SUGGESTIONS]:
+        return (
+            f"Rows that name no writer are indexed under their file's name, such as {', '.join(by_file)}. "
+            "Index those files again with --column writer=NAME, or take them out with `symptomrank remove`."
         )
-    return Erasure(int(sentences), judgments)
+    return "A writer's name is case-sensitive. For ready-cut sentences, it is the id less its last two parts."
 
 
-def finish_erasures(folder: Parts) -> None:
-    if not (writers := _unerased(folder)):
-        return
-    with folder.db.write() as connection:
-        drop_unstored(connection)
-        named = "FROM writers WHERE name IN (SELECT writer FROM forgotten)"
-        connection.execute(f"DELETE FROM occurrences WHERE writer IN (SELECT id {named})")
-        connection.execute(f"DELETE {named}")
-        connection.execute("DELETE FROM rankings")
-        revise(connection)
-    for writer in writers:
-        folder.tuned_models.drop_if_trained_on(writer)
-    if folder.db.fact("encoder"):
-        delete_orphans(folder)
-        folder.store.clear("fits")
-        folder.store.flush()
-        folder.store.vacuum()
-    folder.db.scrub()
-    with folder.db.write() as connection:
-        connection.executemany(
-            "UPDATE forgotten SET erased = 1 WHERE writer = ?", [(each,) for each in writers]
-        )
-        revise(connection)
+def _named_alike(name: str, held: list[str]) -> list[str]:
+    """In another letter case, %-escaped, inside a sentence's id, with a prefix such as `u/`, or misspelt."""
+    forms = {
+        each.casefold() for each in (name, unquote(name), writer_of(name) if name.count("_") > 1 else name)
+    }
+    last = _parts(name)[-1:]
+    same = [each for each in held if each.casefold() in forms]
+    within = [each for each in held if forms.intersection(_parts(each)) or [each.casefold()] == last]
+    close = difflib.get_close_matches(name, held, _SUGGESTIONS, 0.75)
+    return list(dict.fromkeys(same + within + close))[:_SUGGESTIONS]
 
 
-def _named_alike(folder: Parts, name: str) -> str | None:
-    """A writer whom the name means if it is in the wrong letter case, %-escaped, or a sentence's id."""
-    forms = {each.casefold() for each in (name, writer_of(name) if name.count("_") > 1 else unquote(name))}
-    held = folder.db.rows("SELECT name FROM writers WHERE sentences UNION SELECT writer FROM judgments")
-    return next((writer for (writer,) in held if writer.casefold() in forms), None)
-
-
-def _unerased(folder: Parts) -> list[str]:
-    return [writer for (writer,) in folder.db.rows("SELECT writer FROM forgotten WHERE NOT erased")]
+def _parts(name: str) -> list[str]:
+    return re.findall(r"[^\s/@:.,]+", name.casefold())

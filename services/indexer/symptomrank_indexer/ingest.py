@@ -3,15 +3,20 @@
 from collections import deque
 from collections.abc import Iterable, Iterator
 from concurrent.futures import wait
+from itertools import compress
 from typing import NamedTuple
+
+import numpy as np
 
 from symptomrank.corpus.payloads import payload_of
 from symptomrank.language.first_person import preprocess
-from symptomrank.ledger.corpus import forgotten_writers
-from symptomrank.workspace.parts import Parts
-from symptomrank_indexer import files, occurrences, preprocessed
+from symptomrank.ledger import erasure, occurrences
+from symptomrank.ledger.database import Database
+from symptomrank.store.protocol import Store
+from symptomrank_indexer import files, planning, preprocessed
+from symptomrank_indexer.clearing import clear_out
 from symptomrank_indexer.embedding import Embedder, Promises, RecentVectors
-from symptomrank_indexer.occurrences import Entry
+from symptomrank_indexer.planning import Entry, Plan
 from symptomrank_indexer.reading import Batch
 from symptomrank_indexer.report import Report
 
@@ -23,12 +28,11 @@ class _Begun(NamedTuple):
 
 
 class Ingest:
-    def __init__(self, folder: Parts, embedder: Embedder, report: Report) -> None:
-        self._folder = folder
-        self._report = report
+    def __init__(self, db: Database, store: Store, embedder: Embedder, report: Report) -> None:
+        self._db, self._store, self._report = db, store, report
         self._width = embedder.width
         self._vectors = RecentVectors(embedder)
-        self._preprocess = bool(folder.db.fact("preprocess"))
+        self._preprocess = bool(db.fact("preprocess"))
 
     def take(self, batches: Iterable[Batch], picked: bool = False) -> Iterator[Batch]:
         """Yields each batch once it is safe on disk. `picked` sentences come out of turn, and finish no file."""
@@ -42,38 +46,50 @@ class Ingest:
 
     def _begin(self, batch: Batch) -> _Begun:
         entries = list(map(Entry.of, batch.sentences, batch.files))
-        with self._folder.db.read() as connection:
-            new, forgotten = occurrences.unstored(connection, entries), forgotten_writers(connection)
-        texts = [entry.sentence.text for entry in new if entry.sentence.writer not in forgotten]
+        with self._db.read() as connection:
+            new = [entry.sentence for entry in planning.unstored(connection, entries)]
+            texts = [sentence.text for sentence in compress(new, erasure.allowed(connection, new))]
         if self._preprocess:
             texts += [form for text in texts if (form := preprocess(text))]
         return _Begun(batch, entries, self._vectors.order(texts))
 
     def _commit(self, begun: _Begun, picked: bool) -> Batch:
-        folder, report, (batch, entries, promises) = self._folder, self._report, begun
-        if promises:
-            folder.store.ping()  # the store starts while the first batch is embedded
-            wait({future for future, _ in promises.values()})
-        with folder.db.write() as connection:
-            forgotten = forgotten_writers(connection)
-            wanted = [entry for entry in entries if entry.sentence.writer not in forgotten]
-            plan = occurrences.record(connection, wanted, picked)
+        report, (batch, entries, promises) = self._report, begun
+        wait({future for future, _ in promises.values()})
+        with self._db.write() as connection:
+            allowed = erasure.allowed(connection, batch.sentences)
+            erasure.bar_sentences(connection, compress(batch.sentences, (not each for each in allowed)))
+            wanted = list(compress(entries, allowed))
+            plan = planning.record(connection, wanted, picked)
         if plan.upserts:
-            sentences = list(plan.upserts.values())
-            vectors = self._vectors.collect([sentence.text for sentence in sentences], promises)
-            payloads = list(map(payload_of, sentences))
-            folder.store.upsert("sentences", list(plan.upserts), vectors, payloads)
-            if self._preprocess:
-                texts = {point: sentence.text for point, sentence in plan.upserts.items()}
-                preprocessed.write(folder, texts, lambda forms: self._vectors.collect(forms, promises))
-            folder.store.flush()
-        with folder.db.write() as connection:
+            self._write(plan, promises)
+        with self._db.write() as connection:
             occurrences.mark_stored(connection)
             if not picked:
                 report.empty += batch.empty
                 report.forgotten += len(entries) - len(wanted)
+                for entry in entries:
+                    entry.file.first, entry.file.last = entry.file.first or entry.point, entry.point
                 for file in batch.ended:
                     files.finish(connection, file, report)
         report.added += plan.added
-        report.removed += occurrences.delete_orphans(folder)
+        report.removed += clear_out(self._db, self._store)
         return batch
+
+    def _write(self, plan: Plan, promises: Promises) -> None:
+        """A sentence whose text is stored already keeps its vector."""
+        store, sentences = self._store, plan.upserts
+        unpromised = [point for point, sentence in sentences.items() if sentence.text not in promises]
+        vectors = {
+            point.id: point.vector
+            for point in store.retrieve("sentences", unpromised, vectors=True)
+            if point.payload["text"] == sentences[point.id].text
+        }
+        texts = {point: sentence.text for point, sentence in sentences.items() if point not in vectors}
+        vectors.update(zip(texts, self._vectors.collect(list(texts.values()), promises), strict=True))
+        store.delete("sentences", plan.rewritten)
+        matrix = np.array([vectors[point] for point in sentences], np.float32)
+        store.upsert("sentences", list(sentences), matrix, list(map(payload_of, sentences.values())))
+        if self._preprocess:
+            preprocessed.write(store, texts, lambda forms: self._vectors.collect(forms, promises))
+        store.flush()

@@ -2,41 +2,39 @@
 
 from collections.abc import Callable, Mapping
 
+from symptomrank.corpus.reader import CorpusReader
 from symptomrank.language.first_person import preprocess
 from symptomrank.ledger.corpus import count_sentences
-from symptomrank.ledger.database import set_fact
+from symptomrank.ledger.database import Database, set_fact
+from symptomrank.ledger.occurrences import points_from
 from symptomrank.records import Progress, Vectors
-from symptomrank.workspace.parts import Parts
+from symptomrank.store.protocol import Store
 from symptomrank_indexer.embedding import Embedder
 from symptomrank_indexer.reading import BATCH_SENTENCES
 
 
-def write(folder: Parts, texts: Mapping[int, str], embed: Callable[[list[str]], Vectors]) -> None:
+def write(store: Store, texts: Mapping[int, str], embed: Callable[[list[str]], Vectors]) -> None:
     forms = {point: form for point, text in texts.items() if (form := preprocess(text))}
     if forms:
-        folder.store.upsert("preprocessed", list(forms), embed(list(forms.values())), [{}] * len(forms))
+        store.upsert("preprocessed", list(forms), embed(list(forms.values())), [{}] * len(forms))
     # Their earlier texts may have passed the filter.
     if dropped := [point for point in texts if point not in forms]:
-        folder.store.delete("preprocessed", dropped)
+        store.delete("preprocessed", dropped)
 
 
-def fill(folder: Parts, embedder: Embedder, requested: bool, progress: Progress) -> None:
+def fill(
+    db: Database, corpus: CorpusReader, store: Store, embedder: Embedder, requested: bool, progress: Progress
+) -> None:
     """Catch up with the stored text, from where the last try stopped. The ingest loop keeps up from then on."""
-    state = folder.db.fact("preprocess") or ({"filled": False, "after": -1, "done": 0} if requested else None)
+    state = db.fact("preprocess") or ({"filled": False, "after": -1, "done": 0} if requested else None)
     while state and not state["filled"]:
-        with folder.db.write() as connection:
+        with db.write() as connection:
             set_fact(connection, "preprocess", state)
             progress("Preprocessing", state["done"], count_sentences(connection))
-            rows = connection.execute(
-                "SELECT DISTINCT point FROM occurrences WHERE point > ? ORDER BY point LIMIT ?",
-                (state["after"], 4 * BATCH_SENTENCES),
-            ).fetchall()
-            if not rows:
+            if not (points := points_from(connection, state["after"] + 1, 4 * BATCH_SENTENCES)):
                 set_fact(connection, "preprocess", {"filled": True})
                 return
-        texts = {
-            point.id: point.payload["text"] for point in folder.corpus.points([point for (point,) in rows])
-        }
-        write(folder, texts, lambda forms: embedder.submit(forms).result())
-        folder.store.flush()
-        state = {"filled": False, "after": rows[-1][0], "done": state["done"] + len(rows)}
+        texts = {point.id: point.payload["text"] for point in corpus.points(points)}
+        write(store, texts, lambda forms: embedder.submit(forms).result())
+        store.flush()
+        state = {"filled": False, "after": points[-1], "done": state["done"] + len(points)}

@@ -1,26 +1,27 @@
 """When readers learn of new sentences. A new revision retires their cached rankings, so it is not done lightly."""
 
+import sqlite3
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 
 from symptomrank.errors import NotReadyError
+from symptomrank.ledger import files, occurrences
 from symptomrank.ledger.corpus import Corpus, count_sentences, is_unpublished, mark_unpublished
-from symptomrank.ledger.database import among
-from symptomrank.methods import DEFAULT_METHOD, METHODS, method
-from symptomrank.workspace import Workspace
-from symptomrank_indexer.files import File, any_pending
-from symptomrank_indexer.report import Report
+from symptomrank.ledger.database import Database
+from symptomrank_indexer.files import File
 
-_LARGE = 100_000
+LARGE = 100_000
 """From this size on, rankings are made before a revision is published, so that no reader waits for them."""
 _PAUSE_SECONDS = 20
 _BYTES_A_SENTENCE = 200
+_MOST_COVERAGE = 0.99
+"""Of an unfinished index, which must not be rounded to 100%."""
 
 
 class Publisher:
-    def __init__(self, workspace: Workspace, report: Report) -> None:
-        self._ranker, self._db, self._report = workspace.parts.ranker, workspace.parts.db, report
+    def __init__(self, db: Database, prepare: Callable[[Corpus], None] = lambda corpus: None) -> None:
+        self._db, self._prepare = db, prepare
         self._due = time.monotonic() + _PAUSE_SECONDS
         self._elsewhere = 0
         self.expected = 0.0
@@ -28,38 +29,43 @@ class Publisher:
         self.unknown = 0.0
         """How many of those the ledger lacked when the run began."""
 
-    def expect(self, files: Sequence[File]) -> None:
-        """Tell readers that the index is unfinished."""
-        condition, ids = among([file.id for file in files])
-        with self._db.read() as connection:
-            (known,) = connection.execute(
-                f"SELECT count(*) FROM occurrences WHERE file {condition}", (ids,)
-            ).fetchone()
-            self._elsewhere = max(0, count_sentences(connection) - known)
-        self.expected = max(known, sum(file.size for file in files) / _BYTES_A_SENTENCE)
+    def begin(self, connection: sqlite3.Connection, work: Sequence[File]) -> None:
+        """Tell readers that the index is unfinished, in the transaction that makes it so."""
+        known = occurrences.count_in(connection, [file.id for file in work])
+        self._elsewhere = max(0, count_sentences(connection) - known)
+        self.expected = max(known, sum(file.size for file in work) / _BYTES_A_SENTENCE)
         self.unknown = self.expected - known
-        with self._db.write() as connection:
-            corpus = Corpus.read(connection)
-            corpus._replace(complete=False, coverage=self._coverage(corpus.sentences)).publish(connection)
+        corpus = Corpus.read(connection)
+        coverage = _share(corpus.sentences, self._elsewhere + self.expected)
+        corpus._replace(complete=False, coverage=coverage).publish(connection)
 
     def publish_if_due(self) -> None:
         with self._db.read() as connection:
             is_empty = not Corpus.read(connection).sentences
         if is_empty or time.monotonic() > self._due:
-            self.publish()
+            self.publish(midway=True)
 
-    def publish(self, stopped: bool = False) -> None:
+    def publish(self, midway: bool = False, stopped: bool = False) -> None:
         started = time.monotonic()
         with self._db.read() as connection:
             before, changed = Corpus.read(connection), is_unpublished(connection)
             corpus = before.revised(connection) if changed else before
-            complete = not stopped and not any_pending(connection)
-        coverage = 1.0 if complete else self._coverage(corpus.sentences, before)
+            complete = not stopped and not files.any_unread(connection)
+            if complete:
+                coverage = 1.0
+            elif midway or stopped:
+                coverage = _share(corpus.sentences, self._elsewhere + self.expected)
+            else:
+                lacking = sum(
+                    max(0, size / _BYTES_A_SENTENCE - held) for size, held in files.unread_sizes(connection)
+                )
+                coverage = _share(corpus.sentences, corpus.sentences + lacking)
         corpus = corpus._replace(complete=complete, coverage=coverage)
-        if changed and not stopped and corpus.sentences >= _LARGE:
+        if corpus == before:
+            return
+        if changed and not stopped and corpus.sentences >= LARGE:
             with suppress(NotReadyError):
-                always = method(DEFAULT_METHOD) if complete and self._report.added >= _LARGE else None
-                self._ranker.prepare([each for each in METHODS if not each.slow], corpus, always)
+                self._prepare(corpus)
         with self._db.write() as connection:
             # A writer who was forgotten meanwhile may be in what was just prepared.
             if Corpus.read(connection).revision != before.revision:
@@ -68,7 +74,6 @@ class Publisher:
             mark_unpublished(connection, False)
         self._due = time.monotonic() + max(_PAUSE_SECONDS, 30 * (time.monotonic() - started))
 
-    def _coverage(self, sentences: int, before: Corpus | None = None) -> float:
-        if before and not self.expected:
-            return before.coverage
-        return min(0.999, round(sentences / max(1, self._elsewhere + self.expected), 3))
+
+def _share(sentences: int, of: float) -> float:
+    return min(_MOST_COVERAGE, round(sentences / max(1, of), 3))

@@ -38,6 +38,9 @@ class RayEmbedder:
         self._model = spec, model_folder
         self.width = 2 * int(sum(size // share for size in sizes))
 
+    def prepare(self) -> None:
+        """Each worker loads the model with its first task."""
+
     def submit(self, texts: list[str]) -> Future[Vectors]:
         vectors: Future[Vectors] = Future()
         vectors.set_running_or_notify_cancel()

@@ -1,12 +1,15 @@
 """Files as one stream of even batches, whether they are a few large files or thousands of small ones."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 
 from symptomrank.errors import InputError
 from symptomrank.formats.corpus import read_sentences
+from symptomrank.formats.reading import Notes, Options
+from symptomrank.ledger.files import Fingerprint
 from symptomrank.records import Columns, Sentence
-from symptomrank_indexer.files import File, fingerprint
+from symptomrank_indexer.files import File
+from symptomrank_indexer.stillness import ends_a_line, fingerprint, holds_still
 
 BATCH_SENTENCES = 4096
 _BATCH_CHARACTERS = 4_000_000
@@ -33,22 +36,43 @@ def batches(files: Sequence[File], columns: Columns) -> Iterator[Batch]:
         position = reached
 
     for file in files:
-        before, error, position = fingerprint(file.path, columns), None, 0
-        try:
-            for sentence in read_sentences(file.path, columns, on_bytes):
-                if not sentence.text:
-                    batch.empty += 1
-                    continue
-                batch.sentences.append(sentence)
-                batch.files.append(file)
-                characters += len(sentence.text) + len(sentence.pre) + len(sentence.post)
-                if len(batch.sentences) == BATCH_SENTENCES or characters > _BATCH_CHARACTERS:
-                    batch.share = min(1, (behind + position) / total)
-                    yield batch
-                    batch, characters = Batch(), 0
-        except InputError as fault:
-            error = str(fault)
-        file.error, file.fingerprint = error, before if before == fingerprint(file.path, columns) else None
+        position = 0
+        for sentence in _read(file, columns, on_bytes):
+            if not sentence.text:
+                batch.empty += 1
+                continue
+            batch.sentences.append(sentence)
+            batch.files.append(file)
+            characters += len(sentence.text) + len(sentence.pre) + len(sentence.post)
+            if len(batch.sentences) == BATCH_SENTENCES or characters > _BATCH_CHARACTERS:
+                batch.share = min(1, (behind + position) / total)
+                yield batch
+                batch, characters = Batch(), 0
         batch.ended.append(file)
         behind += file.size
     yield batch
+
+
+def _read(file: File, columns: Columns, on_bytes: Callable[[int], None]) -> Iterator[Sentence]:
+    """As far as the file went when its reading began. It leaves the outcome in `file`.
+
+    A last row with no line end may be half of one. It is taken only from a file that holds still, and from one
+    that has shrunk, as a copy over it does, only once a later run finds it unchanged.
+    """
+    path, notes = file.path, Notes()
+    file.seen, file.error = fingerprint(path), None
+    size = file.seen.size
+    has_shrunk = size < file.taken_size and file.seen != file.last_seen
+    whole_lines = ends_a_line(path, size) or has_shrunk or not holds_still(path, file.seen)
+    try:
+        yield from read_sentences(path, columns, on_bytes, Options(whole_lines=whole_lines, size=size), notes)
+    except InputError as fault:
+        file.error = str(fault)
+    file.error = file.error or next(iter(notes.faults), None)
+    if has_shrunk:
+        holds_still(path, file.seen)
+    is_unchanged = fingerprint(path) in (
+        file.seen,
+        Fingerprint(),
+    )  # A file that is deleted can be read to its end.
+    file.is_settled = is_unchanged and not (whole_lines and notes.open_end)

@@ -19,8 +19,12 @@ class Report:
     unchanged_files: int = 0
     skipped_files: int = 0
     """Hidden, or of an unknown suffix."""
+    removed_files: int = 0
+    """Left out, since `remove` dropped them and they have not changed."""
+    unlisted: int = 0
+    """Sentences that went from the store because the ledger does not list them."""
     put_off: list[Path] = field(default_factory=list)
-    """Files that changed while they were read. The next run takes them."""
+    """Files that were still being written. Their whole records are taken, and the next run reads them again."""
     errors: dict[Path, str] = field(default_factory=dict)
     seconds: float = 0.0
 
@@ -28,7 +32,8 @@ class Report:
     def redoing(self, paths: Collection[Path]) -> Iterator[None]:
         """A second reading of these files replaces the first one's outcome, and counts nothing twice."""
         skipped = self.empty, self.forgotten
-        self.errors = {path: error for path, error in self.errors.items() if path not in paths}
-        self.put_off = [path for path in self.put_off if path not in paths]
+        files, failed = self.files, set(paths).intersection(self.errors)
+        self.errors = {path: error for path, error in self.errors.items() if path not in failed}
         yield
+        self.files = files + len(failed.difference(self.errors, self.put_off))
         self.empty, self.forgotten = skipped

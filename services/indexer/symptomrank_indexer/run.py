@@ -1,26 +1,32 @@
 """One run of `index`: recover from the last, then take in what is new or changed."""
 
+import json
+import sqlite3
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
+from symptomrank.corpus import stamp
 from symptomrank.errors import SymptomRankError
-from symptomrank.ledger.corpus import Corpus, count_sentences, is_unpublished, revise
-from symptomrank.ledger.database import set_fact
+from symptomrank.ledger.corpus import Corpus, count_sentences, revise
+from symptomrank.ledger.database import Database, set_fact
+from symptomrank.ledger.files import to_read
+from symptomrank.ledger.occurrences import drop_unstored
+from symptomrank.methods import DEFAULT_METHOD, METHODS, method
 from symptomrank.paths import Paths, as_paths
 from symptomrank.records import Columns, Progress, silent
 from symptomrank.workspace import Workspace
-from symptomrank.workspace.parts import Parts
-from symptomrank_indexer import files, occurrences, preprocessed
+from symptomrank_indexer import files, preprocessed
+from symptomrank_indexer.clearing import vacuum
 from symptomrank_indexer.embedding import Embedder, LocalEmbedder
-from symptomrank_indexer.forgetting import finish_erasures
+from symptomrank_indexer.forgetting import Eraser
 from symptomrank_indexer.ingest import Ingest
 from symptomrank_indexer.memory import return_free_memory
-from symptomrank_indexer.publishing import Publisher
+from symptomrank_indexer.publishing import LARGE, Publisher
 from symptomrank_indexer.reading import batches
 from symptomrank_indexer.report import Report
-from symptomrank_indexer.turns import turn
+from symptomrank_indexer.turns import recover, turn
 
 _BULK = 50_000
 _TRIAGE = 300_000
@@ -38,25 +44,24 @@ def index(
     progress: Progress = silent,
 ) -> Report:
     """Add what is new or changed. A bad file stops no other: see the report's `errors`."""
-    folder, report = workspace.parts, Report()
-    with turn(folder, progress), _recorded(folder, report), closing(_embedder(folder, ray)) as embedder:
-        folder.embedding.fix()
-        _recover(folder)
-        preprocessed.fill(folder, embedder, preprocess, progress)
-        run = _Run(workspace, embedder, columns, report, progress)
-        run.take(files.changed_files(folder, as_paths(paths), columns, report), triage)
+    parts, db, report = workspace.parts, workspace.parts.db, Report()
+    with turn(db, progress), _recorded(db, report), closing(_embedder(workspace, ray)) as embedder:
+        parts.embedding.fix()
+        _Run(workspace, embedder, columns, report, progress).take(as_paths(paths), preprocess, triage)
     return report
 
 
 def optimize(workspace: Workspace, progress: Progress = silent) -> None:
     """Build the HNSW graph. Free-text searches use it from then on, unless they ask to be exact."""
-    folder = workspace.parts
-    folder.corpus.require_sentences()
-    with turn(folder, progress):
-        _recover(folder)
+    parts, db = workspace.parts, workspace.parts.db
+    parts.corpus.require_sentences()
+    with turn(db, progress):
+        recover(db, parts.unchecked_store, progress)
+        Eraser(db, parts.store, parts.tuned_models).finish()
+        Publisher(db).publish()
         progress("Building the graph", 0, 0)
-        folder.store.optimize()
-        with folder.db.write() as connection:
+        parts.store.optimize()
+        with db.write() as connection:
             revise(connection)
 
 
@@ -64,57 +69,81 @@ class _Run:
     def __init__(
         self, workspace: Workspace, embedder: Embedder, columns: Columns, report: Report, progress: Progress
     ) -> None:
-        self._workspace, self._folder, self._embedder = workspace, workspace.parts, embedder
-        self._ingest = Ingest(self._folder, embedder, report)
-        self._publisher = Publisher(workspace, report)
+        self._parts, self._db, self._store = workspace.parts, workspace.parts.db, workspace.parts.store
+        self._embedder = embedder
+        self._eraser = Eraser(self._db, self._store, self._parts.tuned_models)
+        self._publisher = Publisher(self._db, self._prepare)
         self._columns, self._report, self._progress = columns, report, progress
+        self._options = json.dumps(sorted((columns or {}).items()))
 
-    def take(self, paths: Sequence[Path], triage: bool | None) -> None:
-        with self._folder.db.read() as connection:
-            if not paths and Corpus.read(connection).complete and not is_unpublished(connection):
-                return
+    def take(self, paths: Sequence[Path], preprocess: bool, triage: bool | None) -> None:
+        db, store, report = self._db, self._store, self._report
+        listed = files.list_files(paths, db.folder, report)
         try:
-            read = self._read(paths, triage)
-            # An id that moved between two changed files clashes until the other file has let go of it.
-            if len(read) > 1 and (clashed := [file.path for file in read if file.conflicts]):
-                with self._report.redoing(clashed):
-                    self._read(clashed, triage=False)
-            with self._folder.db.write() as connection:
-                files.give_up_on_missing(connection)
-            self._folder.store.end_load()
+            with db.write() as connection:
+                drop_unstored(connection)
+                changed, unchanged = files.survey(connection, listed, paths, self._options, report)
+                work = self._begin(connection, changed)
+            if work:
+                self._embedder.prepare()  # while the store starts
+            report.unlisted = recover(db, self._parts.unchecked_store, self._progress).total()
+            stamp.advance(db, store)
+            self._eraser.finish()
+            preprocessed.fill(db, self._parts.corpus, store, self._embedder, preprocess, self._progress)
+            self._ingest = Ingest(db, store, self._embedder, report)
+            self._read(work, triage)
+            with db.write() as connection:
+                # An id that moved between two changed files clashes until the other file has let go of it.
+                ids = {file.id for file in work if file.conflicts and len(work) > 1} | to_read(connection)
+                ids -= {file.id for file in work if not file.is_settled}
+                again = self._begin(
+                    connection, {id: path for id, path in (changed | unchanged).items() if id in ids}
+                )
+            with report.redoing([file.path for file in again]):
+                self._read(again, triage=False)
+            with db.write() as connection:
+                files.let_go_of_empty(connection)
+            store.end_load()
         except BaseException:
             with suppress(SymptomRankError):
                 self._publisher.publish(stopped=True)
             raise
         self._publisher.publish()
+        vacuum(db, store)
 
-    def _read(self, paths: Sequence[Path], triage: bool | None) -> list[files.File]:
-        with self._folder.db.write() as connection:
-            work, stored = [files.begin(connection, path) for path in paths], count_sentences(connection)
-        if work:
-            self._publisher.expect(work)
-            if self._publisher.expected >= max(_BULK, stored / 2):
-                self._folder.store.begin_load()
-            if self._publisher.unknown >= max(_TRIAGE, stored) if triage is None else triage:
-                self._take_likely_hits(work)
-                return_free_memory()
-            self._take_all(work)
+    def _begin(self, connection: sqlite3.Connection, paths: dict[int, Path]) -> list[files.File]:
+        if work := [files.begin(connection, id, path, self._options) for id, path in paths.items()]:
+            self._publisher.begin(connection, work)
         return work
+
+    def _read(self, work: Sequence[files.File], triage: bool | None) -> None:
+        if not work:
+            return
+        with self._db.read() as connection:
+            stored = count_sentences(connection)
+        if self._publisher.expected >= max(_BULK, stored / 2):
+            self._store.begin_load()
+        if self._publisher.unknown >= max(_TRIAGE, stored) if triage is None else triage:
+            self._take_likely_hits(work)
+            return_free_memory()
+        self._take_all(work)
 
     def _take_likely_hits(self, work: Sequence[files.File]) -> None:
         from symptomrank_indexer.triage import Triage
 
-        step, done, publisher = "Indexing the likely hits first", 0, self._publisher
-        triage = Triage(self._workspace, self._ingest, self._embedder)
+        step, done, publisher, parts = "Indexing the likely hits first", 0, self._publisher, self._parts
+        triage = Triage(
+            parts.corpus, parts.fits, parts.snapshot, parts.embedding, self._ingest, self._embedder
+        )
         self._progress(step, done, triage.plan(publisher.expected))
         for batch in triage.take(work, self._columns):
             done += len(batch.sentences)
             publisher.expected = triage.expected
             planned = triage.plan(triage.expected)
             self._progress(step, min(done, planned), planned)
-            finish_erasures(self._folder)
+            self._eraser.finish()
             publisher.publish_if_due()
-        publisher.publish()
+        publisher.publish(midway=True)
 
     def _take_all(self, work: Sequence[files.File]) -> None:
         step, done, publisher = "Indexing", 0, self._publisher
@@ -124,29 +153,25 @@ class _Run:
             if batch.share:
                 publisher.expected = done / batch.share
             self._progress(step, done, publisher.expected)
-            finish_erasures(self._folder)
+            self._eraser.finish()
             if batch.share < 1:
                 publisher.publish_if_due()
 
+    def _prepare(self, corpus: Corpus) -> None:
+        always = method(DEFAULT_METHOD) if corpus.complete and self._report.added >= LARGE else None
+        self._parts.ranker.prepare([each for each in METHODS if not each.slow], corpus, always)
 
-def _embedder(folder: Parts, ray: str | None) -> Embedder:
+
+def _embedder(workspace: Workspace, ray: str | None) -> Embedder:
     if ray is None:
-        return LocalEmbedder(folder)
+        return LocalEmbedder(workspace.parts.embedding)
     from symptomrank_indexer.ray_cluster import RayEmbedder
 
-    return RayEmbedder(ray, folder.embedding.spec, folder.settings.model_folder)
-
-
-def _recover(folder: Parts) -> None:
-    with folder.db.write() as connection:
-        occurrences.drop_unstored(connection)
-        files.give_up_on_missing(connection)
-    occurrences.delete_orphans(folder)
-    finish_erasures(folder)
+    return RayEmbedder(ray, workspace.parts.embedding.spec, workspace.settings.model_folder)
 
 
 @contextmanager
-def _recorded(folder: Parts, report: Report) -> Iterator[None]:
+def _recorded(db: Database, report: Report) -> Iterator[None]:
     """Keeps the run for `status` and `/metrics`, however it ends."""
     started, error = time.time(), None
     try:
@@ -156,7 +181,7 @@ def _recorded(folder: Parts, report: Report) -> Iterator[None]:
         raise
     finally:
         report.seconds = time.time() - started
-        with suppress(SymptomRankError), folder.db.write() as connection:
+        with suppress(SymptomRankError), db.write() as connection:
             times = {"started": started, "finished": started + report.seconds, "seconds": report.seconds}
             counts = {"added": report.added, "removed": report.removed, "failed": len(report.errors)}
             set_fact(connection, "last_run", times | counts | {"error": error})

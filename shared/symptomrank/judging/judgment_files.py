@@ -3,6 +3,7 @@
 import heapq
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import compress
 from os import PathLike
 from pathlib import Path, PurePath
 
@@ -13,6 +14,7 @@ from symptomrank.formats.corpus import find_files, read_sentences
 from symptomrank.formats.qrels import read_qrels
 from symptomrank.formats.reading import Notes, Options
 from symptomrank.ledger.database import Database
+from symptomrank.ledger.erasure import allowed
 from symptomrank.ledger.training import read_training, replace_source, sources
 from symptomrank.ledger.verdicts import read_purposes
 from symptomrank.paths import Paths, as_paths, key_of
@@ -121,7 +123,9 @@ class JudgmentFiles:
                         f"The judged id {sentence.id} has one text in {first_file} and another in {file}. "
                         "Learn each year's judgments with that year's files alone."
                     )
-        return {id: sentence for id, (_, sentence) in found.items()}
+        sentences = [sentence for _, sentence in found.values()]
+        with self._db.read() as connection:
+            return {each.id: each for each in compress(sentences, allowed(connection, sentences))}
 
     def _sentences(
         self, texts: Texts, columns: Columns, progress: Progress

@@ -7,9 +7,6 @@ from uuid import uuid4
 from symptomrank.ledger.database import Database, get_fact, set_fact
 from symptomrank.text import digest_of
 
-PENDING = "fingerprint IS NULL AND error IS NULL"
-"""The files whose reading was begun and not ended."""
-
 
 class Corpus(NamedTuple):
     revision: str = ""

@@ -16,6 +16,8 @@ from symptomrank.text import digest
 
 _WAIT_SECONDS = 120
 
+Identity = tuple[int, int]
+
 
 class Database:
     """Reads as empty until the first write makes it, so that looking at a folder leaves nothing behind."""
@@ -23,7 +25,28 @@ class Database:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self._path = folder / "ledger.sqlite"
-        self._idle: list[sqlite3.Connection] = []
+        self._idle: list[tuple[Identity | None, sqlite3.Connection]] = []
+        self._pinned: list[Identity | None] = []
+
+    def identity(self) -> Identity | None:
+        """Of the file that is at the ledger's path now, if any."""
+        try:
+            stat = self._path.stat()
+        except (FileNotFoundError, NotADirectoryError):
+            stat = None
+        identity = stat and (stat.st_dev, stat.st_ino)
+        if any(each != identity for each in self._pinned):
+            raise UnavailableError(f"{self._path} was deleted or replaced during this run. Run it again.")
+        return identity
+
+    @contextmanager
+    def pinned(self) -> Iterator[None]:
+        """For work that relies on what it read earlier, and so must not go on in another ledger."""
+        self._pinned.append(identity := self.identity())
+        try:
+            yield
+        finally:
+            self._pinned.remove(identity)
 
     def rows(self, sql: str, parameters: Sequence[Any] = ()) -> list[tuple[Any, ...]]:
         with self.read() as connection:
@@ -37,7 +60,7 @@ class Database:
     def read(self) -> Iterator[sqlite3.Connection]:
         """Every query inside sees the same moment."""
         with self._explained():
-            if self._idle or self._path.exists():
+            if self.identity():
                 with self._connection() as connection, connection:
                     connection.execute("BEGIN")
                     yield connection
@@ -55,7 +78,7 @@ class Database:
             yield connection
 
     def create(self) -> None:
-        if self._idle or self._path.exists():
+        if self.identity():
             return
         folder, draft = self.folder, self._path.with_suffix(".new")
         try:
@@ -75,6 +98,8 @@ class Database:
                     connection.execute("PRAGMA synchronous = FULL")
                     set_fact(connection, "id", uuid4().hex)
                     connection.execute("PRAGMA journal_mode = WAL")
+                for suffix in ("-wal", "-shm"):  # A deleted ledger's log would be applied to the new one.
+                    Path(f"{self._path}{suffix}").unlink(missing_ok=True)
                 draft.rename(self._path)
         except OSError as error:
             raise InputError(
@@ -90,21 +115,33 @@ class Database:
 
     def close(self) -> None:
         while self._idle:
-            self._idle.pop().close()
+            self._idle.pop()[1].close()
 
     @contextmanager
     def _connection(self) -> Iterator[sqlite3.Connection]:
-        try:
-            connection = self._idle.pop()
-        except IndexError:
-            connection = self._connect()
+        """One that is open on a deleted ledger would go on reading it, so those are let go."""
+        identity, connection = self.identity(), None
+        while connection is None:
+            try:
+                opened, connection = self._idle.pop()
+            except IndexError:
+                opened, connection = identity, self._connect()
+            if opened != identity:
+                connection.close()
+                connection = None
         try:
             yield connection
         finally:
-            self._idle.append(connection)
+            self._idle.append((identity, connection))
 
     def _connect(self) -> sqlite3.Connection:
-        connection = sqlite3.connect(self._path, _WAIT_SECONDS, isolation_level=None, check_same_thread=False)
+        connection = sqlite3.connect(
+            f"{self._path.absolute().as_uri()}?mode=rw",
+            _WAIT_SECONDS,
+            uri=True,
+            isolation_level=None,
+            check_same_thread=False,
+        )
         with ExitStack() as on_failure:
             on_failure.callback(connection.close)
             if (version := migrations.format_of(connection)) > FORMAT_VERSION:

@@ -3,11 +3,13 @@
 from dataclasses import dataclass
 from typing import Any
 
-from symptomrank.ledger.corpus import PENDING, Corpus, is_preprocessed
+from symptomrank.ledger.corpus import Corpus, is_preprocessed
 from symptomrank.ledger.database import Database, get_fact
+from symptomrank.ledger.files import UNREAD
 from symptomrank.ledger.migrations import FORMAT_VERSION
 from symptomrank.ledger.training import summary
 
+_GONE = "gone AND state != 'removed'"
 _WRITERS = "FROM writers WHERE sentences > 0 AND name NOT IN (SELECT writer FROM forgotten)"
 
 
@@ -20,7 +22,11 @@ class Status:
     errors: dict[str, str]
     """Why each of the first failed files could not be taken whole."""
     unfinished_files: list[str]
-    """The first few that `index` has yet to take whole."""
+    """The first few that are not read to their end. Each must be indexed or removed."""
+    gone_files: int
+    """Those that the last `index` did not find. Their sentences stay until `remove` drops them."""
+    gone: list[str]
+    """The first few of them."""
     complete: bool
     coverage: float
     preprocessed: bool
@@ -46,14 +52,20 @@ def read_status(db: Database, questionnaire: str) -> Status:
         errors = connection.execute(
             "SELECT path, error FROM files WHERE error NOT NULL ORDER BY path LIMIT 20"
         )
-        pending = connection.execute(f"SELECT path FROM files WHERE {PENDING} ORDER BY path LIMIT 3")
+
+        def first(where: str) -> list[str]:
+            rows = connection.execute(f"SELECT path FROM files WHERE {where} ORDER BY path LIMIT 3")
+            return [path.decode(errors="replace") for (path,) in rows]
+
         return Status(
             sentences=int(connection.execute(f"SELECT total(sentences) {_WRITERS}").fetchone()[0]),
             writers=count(_WRITERS),
-            files=count("FROM files WHERE fingerprint NOT NULL"),
+            files=count("FROM files WHERE state IN ('taken', 'due')"),
             failed_files=count("FROM files WHERE error NOT NULL"),
             errors={path.decode(errors="replace"): error for path, error in errors},
-            unfinished_files=[path.decode(errors="replace") for (path,) in pending],
+            unfinished_files=first(UNREAD),
+            gone_files=count(f"FROM files WHERE {_GONE}"),
+            gone=first(_GONE),
             complete=corpus.complete,
             coverage=corpus.coverage,
             preprocessed=is_preprocessed(connection),

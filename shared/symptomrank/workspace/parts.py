@@ -4,7 +4,7 @@ import inspect
 from functools import cache, cached_property, partial
 from pkgutil import resolve_name
 from threading import Lock
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
 from symptomrank.corpus.embedding import Embedding
 from symptomrank.corpus.fields import Fields
@@ -22,7 +22,8 @@ from symptomrank.pipeline.request import Snapshot
 from symptomrank.pipeline.reranker import Reranker
 from symptomrank.records import Training
 from symptomrank.settings import Settings
-from symptomrank.workspace.stores import lazy_store
+from symptomrank.store.protocol import Store
+from symptomrank.workspace.stores import LazyStore
 
 if TYPE_CHECKING:
     from symptomrank.learning.finetune import FineTuner
@@ -36,7 +37,8 @@ class Parts:
         self.settings = settings
         self.db = Database(settings.data)
         self.embedding = Embedding(self.db, settings.model, settings.precision, settings.model_folder)
-        self.store = lazy_store(settings, self.db, self.embedding)
+        store = LazyStore(settings, self.db, self.embedding)
+        self.store, self.unchecked_store = cast(Store, store), store.unchecked
         self.corpus = CorpusReader(self.db, self.store)
         self.fields = Fields(self.db, self.store)
         self.fits = Fits(self.corpus, self.embedding)

@@ -5,20 +5,22 @@ Nothing is saved but the sentences. A run that follows a stop picks much the sam
 
 import math
 import random
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 from threadpoolctl import threadpool_limits
 
+from symptomrank.corpus.embedding import Embedding
 from symptomrank.corpus.nearest import nearest
-from symptomrank.corpus.reader import BACKGROUND_SIZE
+from symptomrank.corpus.reader import BACKGROUND_SIZE, CorpusReader
 from symptomrank.limits import RANKING_DEPTH
+from symptomrank.pipeline.fits import Fits
+from symptomrank.pipeline.request import Snapshot
 from symptomrank.pipeline.retrieve import fed_back
 from symptomrank.records import Columns, Scores, Sentence
 from symptomrank.text import digest
-from symptomrank.workspace import Workspace
 from symptomrank_indexer.embedding import Embedder
 from symptomrank_indexer.files import File
 from symptomrank_indexer.ingest import Ingest
@@ -41,8 +43,16 @@ _LEAST_DEPTH = 20
 
 
 class Triage:
-    def __init__(self, workspace: Workspace, ingest: Ingest, embedder: Embedder) -> None:
-        self._folder, self._fits = workspace.parts, workspace.parts.fits
+    def __init__(
+        self,
+        corpus: CorpusReader,
+        fits: Fits,
+        snapshot: Callable[[], Snapshot],
+        embedding: Embedding,
+        ingest: Ingest,
+        embedder: Embedder,
+    ) -> None:
+        self._corpus, self._fits, self._snapshot, self._embedding = corpus, fits, snapshot, embedding
         self._ingest, self._embedder = ingest, embedder
         self._pool = Pool()
         self._lowest: dict[int, tuple[Sentence, File]] = {}
@@ -64,7 +74,7 @@ class Triage:
         stream = batches(random.Random(0).sample(files, len(files)), columns)
         stretch = list(self._stretch(stream))
         yield from self._store_sample()
-        if not stretch or not self._folder.corpus.background().sentences:
+        if not stretch or not self._corpus.background().sentences:
             return
         self._fit_heads()
         self._guesser = self._new_guesser(stretch)
@@ -95,7 +105,7 @@ class Triage:
     def _note_lowest(self, batch: Batch) -> None:
         lowest = self._lowest
         bound = max(lowest) if len(lowest) == BACKGROUND_SIZE else 2**63
-        forgotten = self._folder.corpus.forgotten()
+        forgotten = self._corpus.forgotten()
         for sentence, file in zip(batch.sentences, batch.files, strict=True):
             if (point := digest(sentence.id)) < bound and sentence.writer not in forgotten:
                 lowest.setdefault(point, (sentence, file))
@@ -106,21 +116,22 @@ class Triage:
         return self._ingest.take(self._batched(list(self._lowest.values())), picked=True)
 
     def _fit_heads(self) -> None:
-        self._heads = self._fits.heads(self._folder.questionnaire.symptoms, self._folder.snapshot())
-        self._sample = self._folder.corpus.background()
+        snapshot = self._snapshot()
+        self._heads = self._fits.heads(snapshot.questionnaire.symptoms, snapshot)
+        self._sample = snapshot.background()
 
     def _new_guesser(self, stretch: list[Batch]) -> Guesser:
-        folder = self._folder
+        snapshot = self._snapshot()
         texts = [sentence.text for block in stretch for sentence in block.sentences]
         texts = texts[:: 1 + len(texts) // _TEXTS_FOR_WORDS]
         examples = [
             each
-            for symptom in folder.questionnaire.symptoms
-            for each in folder.snapshot().training.examples(symptom)
+            for symptom in snapshot.questionnaire.symptoms
+            for each in snapshot.training.examples(symptom)
         ]
         known = [each.text for each in examples]
         guesser = Guesser(texts + known, lambda words: self._embedder.submit(words).result())
-        guesser.teach(known, folder.embedding.embed(examples))
+        guesser.teach(known, self._embedding.embed(examples))
         return guesser
 
     def _add_to_pool(self, blocks: Iterable[Batch]) -> int:
@@ -147,7 +158,7 @@ class Triage:
 
     def _promise(self) -> Promise:
         """How near a sentence is guessed to come to the nearest cut-off, in that symptom's own spread."""
-        corpus, sample = self._folder.corpus, self._sample
+        corpus, sample = self._corpus, self._sample
         heads = fed_back(corpus, self._heads, round(self.expected), exact=True)
         depth = max(_LEAST_DEPTH, round(RANKING_DEPTH * self._share))
         tops = nearest(corpus.store, heads, depth, exact=True)
@@ -167,9 +178,7 @@ class Triage:
 
     def _store_and_learn(self, picks: Iterable[Batch]) -> Iterator[Batch]:
         for batch in self._ingest.take(picks, picked=True):
-            if points := self._folder.corpus.points(
-                [digest(each.id) for each in batch.sentences], vectors=True
-            ):
+            if points := self._corpus.points([digest(each.id) for each in batch.sentences], vectors=True):
                 vectors = np.array([point.vector for point in points], np.float32)
                 self._guesser.teach([point.payload["text"] for point in points], vectors)
             yield batch
