@@ -10,7 +10,7 @@ Counts = NDArray[np.int64]
 FIRST_STRATUM = 25
 KEPT = 40_000
 """Far more than anyone judges: the rest tell how each stratum divides into groups and months."""
-_ALLOCATION_POWER = 0.2
+_ALLOCATION_POWER = 0.25
 
 
 class Design(NamedTuple):

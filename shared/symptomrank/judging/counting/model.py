@@ -19,9 +19,10 @@ DRAWS = 4000
 
 _SLOPES = np.arange(-1.5, 3.6, 0.25)
 _LEVELS = 48
+_PRIOR_POWER = 0.25
 _FLOOR_STEPS = np.arange(-2.0, 4)
 _FLOOR_MEDIAN, _FLOOR_SPREAD = 0.07, 2.0
-_SHAPE = 1.5
+_SHAPE = 1.25
 _GROUP_EFFECTS = np.linspace(-4, 4, 33)
 _GROUP_SPREAD = 1.0
 _STANCE_WEIGHT = 4.0
@@ -52,8 +53,8 @@ class Curves:
         levels = np.linspace(lowest, 4 - falls.min(axis=1), _LEVELS, axis=1)
         rates = expit(levels[:, :, None] + falls[:, None, :])
         shares = rates @ sizes / total
-        # Jeffreys' prior on the overall rate. With no sign that the ranking works, flat curves then win.
-        prior = np.gradient(np.arcsin(np.sqrt(shares)), axis=1)
+        # The overall rate has a Beta(1/4, 1/4) prior. With no sign that the ranking works, flat curves then win.
+        prior = np.gradient(logit(shares), axis=1) * (shares * (1 - shares)) ** _PRIOR_POWER
         # What the ranking is blind to lies evenly along it.
         floors = shares[..., None] * _FLOOR_MEDIAN * np.exp(_FLOOR_SPREAD * _FLOOR_STEPS)
         means = 1 - (1 - rates[:, :, None, :]) * np.exp(-floors[..., None])

@@ -1,0 +1,68 @@
+import numpy as np
+import pytest
+
+from benchmarks.counting import spoiled, stratified, summary, uniform
+from symptomrank.judging.counting.design import draw
+from symptomrank.judging.counting.estimator import Estimator, Label
+
+SENTENCES = 30_000
+
+
+def ranked(seed):
+    """About 50 relevant sentences, most of them near the top, in three groups."""
+    rng = np.random.default_rng(seed)
+    rates = 1 / (1 + (np.arange(SENTENCES) / 32) ** 1.8)
+    return rng.random(SENTENCES) < rates, rng.integers(3, size=SENTENCES)
+
+
+def trials(count, case):
+    return summary(trial for seed in range(count) for trial in case(ranked(seed), seed))
+
+
+@pytest.mark.parametrize("sentences", [1, 26, 33, 1000, 17_000_000])
+def test_a_design_draws_each_place_once_and_from_its_own_stratum(sentences):
+    sizes, places, strata = draw(sentences, 0)
+    assert sizes.sum() == sentences and len(set(places)) == len(places) == min(sentences, 40_000)
+    assert (np.searchsorted(np.cumsum(sizes), places, side="right") == strata).all()
+    assert len(set(strata[:400])) == len(sizes)
+
+
+def test_intervals_cover_the_truth_at_a_third_of_a_uniform_samples_error_and_width():
+    coverage, error, width = trials(60, lambda each, seed: stratified(each, 400, seed))
+    _, uniform_error, uniform_width = trials(500, lambda each, seed: uniform(each, 400, seed))
+    assert coverage >= 0.93 and error < uniform_error / 3 and width < uniform_width / 3
+
+
+@pytest.mark.parametrize(
+    "case",
+    [
+        lambda each, seed: stratified(each, 400, seed, by_group=True),
+        lambda each, seed: stratified(each, 100, seed),
+        lambda each, seed: stratified(spoiled(each, 1, seed), 400, seed),
+    ],
+    ids=["by group", "stopped early", "shuffled ranking"],
+)
+def test_coverage_holds_in_harder_cases(case):
+    assert trials(30, case)[0] >= 0.93
+
+
+def test_a_sample_that_is_all_judged_gives_the_truth():
+    sizes, places, strata = draw(200, 0)
+    labels = np.select([places < 10, places < 14], [Label.PRESENT, Label.DENIED], Label.NOT_RELEVANT)
+    estimator, even = Estimator(sizes, strata, labels), places % 2 == 0
+    figures = estimator.totals(even).figures()
+    assert (figures.sentences, figures.relevant.low, figures.relevant.high) == (100, 7, 7)
+    assert (figures.present.low, figures.present_rate.high) == (5, 0.05)
+    assert estimator.model_free(even) == figures.relevant and estimator.narrowing(even) is None
+
+
+def test_more_verdicts_are_forecast_to_narrow_the_interval_about_as_they_do():
+    def estimator(seed, verdicts):
+        sizes, places, strata = draw(SENTENCES, seed, kept=2000)
+        return Estimator(sizes, strata, np.where(np.arange(2000) < verdicts, ranked(seed)[0][places], -1))
+
+    everything, errors = np.ones(2000, bool), []
+    for seed in range(4):
+        now, later = (estimator(seed, n).totals(everything).figures().relevant.width for n in (100, 200))
+        errors.append(estimator(seed, 100).narrowing(everything) - later / now)
+    assert abs(np.median(errors)) < 0.2
