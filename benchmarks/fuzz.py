@@ -5,8 +5,11 @@ python -m benchmarks.fuzz trec csv --seconds 30
 """
 
 import argparse
+import bz2
 import gzip
 import io
+import json
+import lzma
 import random
 import sys
 import tempfile
@@ -16,12 +19,20 @@ import zipfile
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
+import openpyxl
+import pyarrow
+import pyarrow.parquet
+import zstandard
+
 from symptomrank.errors import InputError
+from symptomrank.filters import Filter
 from symptomrank.formats.corpus import read_sentences
 from symptomrank.formats.qrels import format_qrels, parse_qrels, read_qrels
+from symptomrank.formats.reading import Notes, Options
 from symptomrank.formats.runs import read_run
 
 CASES = Path(__file__).parents[1] / "tests" / "cases"
@@ -38,17 +49,29 @@ PIECES = [
     *b"<DOC> </DOC> <DOCNO> </DOCNO> <TEXT> </TEXT> <PRE> </PRE> <PRE/> <ID> </ID> <WRITING> </WRITING>".split(),
     *b"<INDIVIDUAL> <![CDATA[ ]]> <!-- <!DOCTYPE &amp; &#0; &#xD800; &#9999999; \\ud800 null NaN 1e999".split(),
     *b"text writer docno query doc_id score Q0 True Dr. :( \xff\xfe \xfe\xff \xe9 \xed\xa0\x80".split(),
+    *b"&gt; ]( ![ http:// NA [removed] &#x200B; .. me. date 1/2/2020 1600000000 subreddit".split(),
     *(b". ", b". A", b'"": ', "“a. ".encode()),
 ]
 TABLE = b'Export\n\nwriter,id,title,text\nw 1,p_1,,"I can\'t sleep, ""ever"".\nI tried."\nw2,2,Flat,No joy &gt; 0.\n'
 READY = b"docno;pre;text;post\na_0_0;;I wake early.;I lie there.\n"
 PROSE = b"I stopped painting last spring, and since then nothing that I\npick up is fun. Dr. Lee asked why :(\n\nok\n"
+ROWS = [
+    {"id": id, "author": "w", "subreddit": group, "created_utc": 1600000000, "score": 1, "body": body}
+    for id, group, body in [
+        ("a", "sleep", "&gt; Rest.\nI [can't](http://a)."),
+        ("b", "tea", "Hm."),
+        ("c", "sleep", "No."),
+    ]
+]
+SHEET = "xl/worksheets/sheet1.xml"
 
 
 class Target(NamedTuple):
     file_name: str
     seeds: list[bytes]
     read: Callable[[Path], None]
+    pack: Callable[[bytes], bytes] = bytes
+    """Applied after the damage, which a checksum would else keep from the parser."""
 
 
 @dataclass
@@ -59,9 +82,11 @@ class Outcome:
     faults: list[tuple[str, bytes]] = field(default_factory=list)
 
 
-def check_sentences(path: Path) -> None:
-    for sentence in read_sentences(path):
-        "".join(sentence[:-1]).encode()
+def check_sentences(path: Path, filters: tuple[Filter, ...] = ()) -> None:
+    options = Options(("score",), filters, fits=lambda text: len(text) < 500)
+    for sentence in read_sentences(path, None, None, options, Notes()):
+        json.dumps(sentence, ensure_ascii=False).encode()
+        assert not filters or filters[0].admits(sentence)
         assert sentence.id.split() == [sentence.id]
         assert sentence.writer
         assert sentence.text == " ".join(sentence.text.split())
@@ -87,10 +112,36 @@ def targets() -> dict[str, Target]:
     with zipfile.ZipFile(archive, "w") as packed:
         packed.writestr(zipfile.ZipInfo("é/a.csv"), TABLE, zipfile.ZIP_DEFLATED)
         packed.writestr(zipfile.ZipInfo("b.txt.gz"), gzip.compress(PROSE, mtime=0))
+    lines = "".join(json.dumps(row) + "\n" for row in ROWS).encode()
+    parquet, book, workbook = io.BytesIO(), openpyxl.Workbook(), io.BytesIO()
+    pyarrow.parquet.write_table(pyarrow.Table.from_pylist(ROWS), parquet, compression="none")
+    for row in [list(ROWS[0]), *(list(row.values()) for row in ROWS)]:
+        book.active.append(row)
+    book.save(workbook)
+    with zipfile.ZipFile(workbook) as packed:
+        parts = {name: packed.read(name) for name in packed.namelist()}
+
+    def with_sheet(sheet: bytes) -> bytes:
+        with zipfile.ZipFile(file := io.BytesIO(), "w") as packed:
+            for name, content in (parts | {SHEET: sheet}).items():
+                packed.writestr(name, content)
+        return file.getvalue()
+
+    filtered = partial(check_sentences, filters=(Filter.of({"group": "sleep"}, since=2020),))
     return {
+        "json": Target("a.json", [json.dumps(ROWS, indent=n).encode() for n in (None, 1)], check_sentences),
+        "dump": Target("RC.zst", [lines], filtered, zstandard.compress),
+        "zst": Target("a.zst", [zstandard.compress(lines)], check_sentences),
+        "bz2": Target("a.bz2", [bz2.compress(lines) + bytes(200)], check_sentences),
+        "xz": Target("a.xz", [lzma.compress(lines) + b"x" * 200], check_sentences),
+        "parquet": Target("a.parquet", [parquet.getvalue()], check_sentences),
+        "xlsx": Target("a.xlsx", [with_sheet(parts[SHEET])], check_sentences),
+        "sheet": Target("a.xlsx", [parts[SHEET]], check_sentences, with_sheet),
         "trec": Target("a.trec", cases("*.trec"), check_sentences),
-        "jsonl": Target("a.jsonl", cases("*.jsonl"), check_sentences),
-        "csv": Target("a.csv", [TABLE, TABLE.replace(b",", b"\t"), READY], check_sentences),
+        "jsonl": Target("a.jsonl", cases("**/*.jsonl"), check_sentences),
+        "csv": Target(
+            "a.csv", [TABLE, TABLE.replace(b",", b"\t"), READY, *cases("dumps/*.?sv")], check_sentences
+        ),
         "xml": Target("a.xml", cases("*.xml"), check_sentences),
         "text": Target("a.txt", [PROSE], check_sentences),
         "qrels": Target("a.qrels", cases("qrels-*"), check_qrels),
@@ -114,7 +165,7 @@ def piece(data: bytes, rng: random.Random) -> bytes:
 
 
 def accepts(target: Target, file: Path, data: bytes) -> bool:
-    file.write_bytes(data)
+    file.write_bytes(target.pack(data))
     with suppress(InputError):
         target.read(file)
         return True

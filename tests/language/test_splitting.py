@@ -19,6 +19,7 @@ from tests.formats.seeded import seeded
         ["I´m sad.", "I`m low.", "I´m ok.", "I`m fine."],
         ["He said 'Don't. Stop.' and left.", "I stayed."],
         ["I just... can't do it...", "I'm done..", "my head hurts…", "Nothing helps."],
+        ["It hurts me.", "2 weeks now.", "“It goes on.", "And on."],
         ["so bad!!!", "why?!", "no idea"],
         ["*sigh.*", "I am **done.**", "Really."],
         ["眠れない。", "つらい。"],

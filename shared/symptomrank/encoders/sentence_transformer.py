@@ -115,7 +115,7 @@ class SentenceTransformerEncoder:
         if not callable(tokenizer) or len(text.encode()) + 3 <= most:
             return True
         with self._running:
-            return len(tokenizer(text, verbose=False)["input_ids"]) <= most
+            return bool(len(tokenizer(text, verbose=False)["input_ids"]) <= most)
 
     def _encode(self, texts: Sequence[str], prompt: str | None) -> Vectors:
         vectors = np.empty((len(texts), self.dimension), np.float32)

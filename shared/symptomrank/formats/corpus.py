@@ -81,6 +81,8 @@ def read_sentences(
     """
     with opened(path) as file:
         reader = _Reader(file, Meter(file, str(path), on_bytes), columns or {}, options, notes or Notes())
+        if not file.peek(1) and _is_wanted(path.name):  # Emptied, whatever its format.
+            return
         if path.suffix.lower() == ".zip":
             yield from reader.archive(str(path))
         else:
@@ -98,8 +100,6 @@ class _Reader(NamedTuple):
 
     def archive(self, name: str) -> Iterator[Sentence]:
         """A bad member is reported once the others are read."""
-        if not self.file.peek(1):
-            return
         first_error, members, failures = None, 0, 0
         for member, read in zip_members(self.file, name, _is_wanted):
             try:

@@ -27,7 +27,7 @@ class Source:
         self.open_end = False
         """Set when the last line has no line end. With `whole_lines`, `lines` leaves that one out."""
         chunks = self._decode(read, errors)
-        self.head = next(chunks)
+        self.head = next(filter(None, chunks), "")
         """The first chunk, to tell what kind of file this is."""
         self.chunks = chain([self.head], chunks)
         if self.head.count("\0") > len(self.head) / 4:

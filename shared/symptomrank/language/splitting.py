@@ -14,26 +14,25 @@ Fits = Callable[[str], bool]
 _Mask = tuple[re.Pattern[str], Callable[[re.Match[str]], str]]
 
 # It never cuts inside quotes or brackets. So a mark stays only if it is clearly one of a pair.
-_QUOTATION = (
-    r"""(?<!\w)(?:"[^"]{1,600}"|“[^“”]{1,600}”|['‘](?:[^'‘’]|(?<=\w)['’](?=\w)){1,600}(?<=[.!?])['’](?!\w))"""
-)
+_QUOTATION = r"""(?<!\w)(?:"[^"]{1,600}"|[“„][^“”]{1,600}[”“](?!\w)|['‘](?:[^'‘’]|(?<=\w)['’](?=\w)){1,600}(?<=[.!?])['’](?!\w))"""
 _ANY_LANGUAGE: list[_Mask] = [
     (re.compile(r"[()\[\]](?:(?<=[:;=].)|(?<=[:;=][-'].))"), lambda mouth: "*"),
+    (re.compile(r">!|!<|>\.[<>]"), lambda spoiler_or_face: "*" * len(spoiler_or_face[0])),
     (re.compile(r"['’´`](?<=\w.)(?=\w)"), lambda apostrophe: "z"),
-    (re.compile(rf"""(?=["“'‘’´`])(?:({_QUOTATION})|[^“])"""), lambda mark: mark[1] or "*"),
+    (re.compile(rf"""(?=["“„'‘’´`])(?:({_QUOTATION})|.)"""), lambda mark: mark[1] or "*"),
     # Markdown's closing marks, and those just masked, go with the sentence that they close.
     (re.compile(r"([.!?])([*_~]{1,4})(?= )"), lambda end: end[2] + end[1]),
     (re.compile(r"([!?][!?] )\w"), lambda start: start[1] + "Z"),
 ]
 # Ordinary words that it takes for abbreviations, mostly of American states. "no. 5" still is one.
 _WORDS = (
-    "me|no|ok|ill|may|miss|art|fed|med|op|id|con|arc|fig|ma|pa|la|bros|ref|reps?|exec|phd|"
-    "btw|plz|bs|min|sec|hr|mph|lb|oz|(?-i:[iurk])"
+    "me|(?:no|art|fig)(?!\\. \\d)|ok|ill|may|miss|fed|med|op|id|con|arc|ma|pa|la|bros|ref|reps?|exec|phd|"
+    "btw|plz|bs|min|sec|hr|mph|lb|oz|i|(?-i:[urk])"
 )
 # After "...", writers often go on with the same sentence, but seldom with one of these.
 _OPENERS = "i|im|ive|my|it|its|he|she|we|you|they|the|this|that|there|what|why|how"
 _ENGLISH: list[_Mask] = [
-    (re.compile(rf"(?:^| )(?:{_WORDS})(?=\.+ \D)", re.IGNORECASE), lambda word: "z" * len(word[0])),
+    (re.compile(rf"(?:^| )(?:{_WORDS})(?=\.+ )", re.IGNORECASE), lambda word: "z" * len(word[0])),
     (
         re.compile(
             rf"((?<!\.)\.\.+|…) ((?:{_OPENERS})(?:z(?:m|s|d|ve|ll|re))?\b|(?-i:[A-Z]))", re.IGNORECASE
