@@ -36,12 +36,12 @@ def clear_out(db: Database, store: Store) -> int:
             occurrences.clear_stale_contexts(connection, stale[-1] if stale else -1)
 
 
-def vacuum(db: Database, store: Store, always: bool = False) -> None:
+def vacuum(db: Database, store: Store, always: bool = False, thorough: bool = True) -> None:
     """Take dropped text off the disk, with the vectors that re-rankers made of it."""
     with db.write() as connection:
         if not occurrences.forget_dropped_vectors(connection) and not always:
             return
-    store.vacuum()
+    store.vacuum(thorough)
     with db.write() as connection:
         occurrences.clear_dropped(connection)
 

@@ -109,7 +109,7 @@ class _Run:
                 self._publisher.publish(stopped=True)
             raise
         self._publisher.publish()
-        vacuum(db, store)
+        vacuum(db, store, thorough=False)  # or each edit of a file would copy a whole server
 
     def _begin(self, connection: sqlite3.Connection, paths: dict[int, Path]) -> list[files.File]:
         if work := [files.begin(connection, id, path, self._options) for id, path in paths.items()]:

@@ -40,7 +40,13 @@ class LazyStore:
                 key = settings.qdrant_api_key.get_secret_value() if settings.qdrant_api_key else None
                 id, self._ledger = self._db.fact("id"), self._db.identity()
                 self._store = open_store(
-                    settings.data, id, dimension, settings.qdrant_url, key, settings.qdrant_shards
+                    settings.data,
+                    id,
+                    dimension,
+                    settings.qdrant_url,
+                    key,
+                    settings.qdrant_shards,
+                    settings.qdrant_replicas,
                 )
             return self._store
 
@@ -59,7 +65,7 @@ class LazyStore:
             )
         with db.read() as connection:
             before = count_sentences(connection)
-        found = store.count("sentences") if before else 0
+        found = store.count("sentences", before) if before else 0
         with db.read() as connection:
             if found < (expected := min(before, count_sentences(connection))):
                 raise UnavailableError(
