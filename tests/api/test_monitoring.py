@@ -47,7 +47,7 @@ def test_logs_and_metrics_name_routes_and_never_words(api, caplog):
 
 def test_a_bug_is_logged_by_its_place_and_not_its_message(client_of, tmp_path, caplog):
     class Broken(Workspace):
-        def search(self, text, *_):
+        def search(self, text, *_, **__):
             raise KeyError(text)
 
     answer = client_of(Broken(data=tmp_path)).get("/search?q=secret")

@@ -114,6 +114,16 @@ def test_a_removed_file_stays_out_until_it_changes_or_is_named(empty, corpus):
     assert texts(empty) == {KEPT, OTHER}
 
 
+def test_a_judged_sentence_that_is_removed_still_counts_and_is_not_shown(empty, corpus):
+    index(empty, [write(corpus / "a.csv", SECRET), write(corpus / "b.csv", KEPT)])
+    for id in held(empty):
+        empty.judging.judge("first", 16, id, True)
+    empty.refit(16)
+    remove(empty, corpus / "a.csv")
+    (examples,) = empty.nearest_examples(16, empty.sentences(held(empty)))
+    assert ([text for text, _ in examples], empty.status().judgments) == ([KEPT], 2)
+
+
 def test_a_server_lets_go_of_a_folder_that_was_deleted(empty, corpus):
     index(empty, [write(corpus / "a.csv", SECRET), trec(corpus / "b.trec", {"bob_0_0": KEPT})])
     with serving(empty) as url, httpx.Client(base_url=url, trust_env=False, timeout=60) as client:

@@ -9,6 +9,7 @@ from symptomrank.corpus.payloads import sentence_of
 from symptomrank.errors import NotReadyError
 from symptomrank.ledger.corpus import Corpus, forgotten_writers, holds_sentences, lowest_points
 from symptomrank.ledger.database import Database
+from symptomrank.ledger.occurrences import withdrawn
 from symptomrank.records import Sentence, Vectors
 from symptomrank.store.protocol import Point, Searchable
 from symptomrank.text import digest, digest_of
@@ -46,6 +47,12 @@ class CorpusReader:
         if not holds_sentences(self._db):  # Opening the store would make one.
             return []
         return [sentence_of(point.payload) for point in self.points([digest(id) for id in ids])]
+
+    def showable(self, sentences: Iterable[Sentence]) -> list[Sentence]:
+        """Of judged sentences, those that were not edited out of the corpus or removed from it."""
+        with self._db.read() as connection:
+            hidden = withdrawn(connection)
+        return [each for each in sentences if digest(each.text) not in hidden]
 
     def forgotten(self) -> set[str]:
         with self._db.read() as connection:

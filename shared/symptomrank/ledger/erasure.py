@@ -21,6 +21,10 @@ def bar_writer(connection: sqlite3.Connection, writer: str) -> tuple[int, int]:
     judged = connection.execute("SELECT id, text FROM judgments WHERE writer = ?", (writer,)).fetchall()
     bar_sentences(connection, [Sentence(id, text, writer) for id, text in judged])
     judgments = drop_writer(connection, writer)
+    connection.executemany(
+        "DELETE FROM withdrawn WHERE text = ? AND NOT EXISTS (SELECT 1 FROM judgments WHERE text = ?)",
+        [(digest(text), text) for _, text in judged],
+    )
     others = sum(
         connection.execute(f"DELETE FROM {table} WHERE writer = ?", (writer,)).rowcount
         for table in ("uploads", "embeddings")

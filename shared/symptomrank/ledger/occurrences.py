@@ -151,10 +151,18 @@ def forget_dropped_vectors(connection: sqlite3.Connection) -> bool:
     if not connection.execute("SELECT 1 FROM dropped").fetchone():
         return False
     connection.execute(
-        "DELETE FROM embeddings WHERE text IN (SELECT text FROM dropped)"
-        " AND text NOT IN (SELECT digest(text) FROM judgments)"
+        "INSERT OR IGNORE INTO withdrawn SELECT DISTINCT text FROM dropped"
+        " WHERE text IN (SELECT digest(text) FROM judgments)"
+    )
+    connection.execute(
+        "DELETE FROM embeddings WHERE text IN (SELECT text FROM dropped EXCEPT SELECT text FROM withdrawn)"
     )
     return True
+
+
+def withdrawn(connection: sqlite3.Connection) -> set[int]:
+    """The hashes of judged texts that have left the index."""
+    return {text for (text,) in connection.execute("SELECT text FROM withdrawn")}
 
 
 def clear_dropped(connection: sqlite3.Connection) -> None:

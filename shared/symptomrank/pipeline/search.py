@@ -40,7 +40,7 @@ def nearest_examples(
     sentences: Sequence[Sentence],
     count: int,
 ) -> list[list[tuple[str, float]]]:
-    examples = list({example.text: example for example in examples}.values())
+    examples = list({example.text: example for example in corpus.showable(examples)}.values())
     rows = vectors_of(corpus, embedding, sentences) @ embedding.embed(examples).T
     return [
         [(examples[place].text, float(row[place])) for place in np.argsort(-row, kind="stable")[:count]]
