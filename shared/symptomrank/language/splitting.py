@@ -14,14 +14,17 @@ Fits = Callable[[str], bool]
 _Mask = tuple[re.Pattern[str], Callable[[re.Match[str]], str]]
 
 # It never cuts inside quotes or brackets. So a mark stays only if it is clearly one of a pair.
-_QUOTATION = r"""(?<!\w)(?:"[^"]{1,600}"|[“„][^“”]{1,600}[”“](?!\w)|['‘](?:[^'‘’]|(?<=\w)['’](?=\w)){1,600}(?<=[.!?])['’](?!\w))"""
+_QUOTATION = (
+    r"""(?<!\w)(?:"[^"]{1,600}"|[“„][^“”]{1,600}[”“](?!\w)"""
+    r"|['‘](?:[^'‘’]|(?<=\w)['’](?=\w)){1,600}(?<=[.!?])['’](?!\w))"
+)
 _ANY_LANGUAGE: list[_Mask] = [
     (re.compile(r"[()\[\]](?:(?<=[:;=].)|(?<=[:;=][-'].))"), lambda mouth: "*"),
     (re.compile(r">!|!<|>\.[<>]"), lambda spoiler_or_face: "*" * len(spoiler_or_face[0])),
     (re.compile(r"['’´`](?<=\w.)(?=\w)"), lambda apostrophe: "z"),
     (re.compile(rf"""(?=["“„'‘’´`])(?:({_QUOTATION})|.)"""), lambda mark: mark[1] or "*"),
     # Markdown's closing marks, and those just masked, go with the sentence that they close.
-    (re.compile(r"([.!?])([*_~]{1,4})(?= )"), lambda end: end[2] + end[1]),
+    (re.compile(r"([.!?])([*_~]{1,4})(?= |$)"), lambda end: end[2] + end[1]),
     (re.compile(r"([!?][!?] )\w"), lambda start: start[1] + "Z"),
 ]
 # Ordinary words that it takes for abbreviations, mostly of American states. "no. 5" still is one.
