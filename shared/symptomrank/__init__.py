@@ -9,8 +9,10 @@ if TYPE_CHECKING:
     from symptomrank.formats.qrels import read_qrels
     from symptomrank.formats.runs import Run, read_run
     from symptomrank.methods import method
+    from symptomrank.methods.larger import larger
+    from symptomrank.pipeline.learned import heads
     from symptomrank.pipeline.rerank import rerank
-    from symptomrank.pipeline.retrieve import centroid, heads
+    from symptomrank.pipeline.retrieve import centroid
     from symptomrank.records import Qrel, Sentence
     from symptomrank.workspace import Workspace
 
@@ -24,6 +26,7 @@ __all__ = [
     "evaluate",
     "fuse",
     "heads",
+    "larger",
     "method",
     "read_qrels",
     "read_run",
@@ -39,7 +42,8 @@ _HOMES = {
     "centroid": "pipeline.retrieve",
     "evaluate": "evaluation",
     "fuse": "evaluation",
-    "heads": "pipeline.retrieve",
+    "heads": "pipeline.learned",
+    "larger": "methods.larger",
     "method": "methods",
     "read_qrels": "formats.qrels",
     "read_run": "formats.runs",

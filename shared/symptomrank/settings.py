@@ -1,5 +1,6 @@
 """Every setting, declared once. Each is also a `SYMPTOMRANK_*` variable."""
 
+import re
 from pathlib import Path
 from typing import Any, Literal
 
@@ -25,13 +26,14 @@ class Settings(BaseSettings):
     qdrant_replicas: int = Field(1, ge=1)
 
     model: str | None = None
+    language: str | None = None
     model_folder: Path | None = None
     precision: Precision | None = None
 
     rerank_model: str = "BAAI/bge-large-en-v1.5"
     cross_encoder_model: str = "cross-encoder/ms-marco-MiniLM-L6-v2"
-    tune_model: str = "sentence-transformers/all-MiniLM-L6-v2"
-    ensemble_model: str = "sentence-transformers/all-mpnet-base-v2"
+    tune_model: str | None = None
+    ensemble_model: str | None = None
     seed: int = 0
 
     openai_api_key: SecretStr | None = Field(None, validation_alias="OPENAI_API_KEY")
@@ -54,6 +56,15 @@ class Settings(BaseSettings):
 
     def changed(self, **values: Any) -> "Settings":
         return self.read(**dict(self) | values) if values else self
+
+    @field_validator("language")
+    @classmethod
+    def _code(cls, language: str | None) -> str | None:
+        if language is None:
+            return None
+        if not (found := re.fullmatch(r"([a-z]{2})(?:[-_]\w+)?", language.lower())):
+            raise ValueError("give the language's code of two letters, such as es or de")
+        return found[1]
 
     @classmethod
     def read(cls, **flags: Any) -> "Settings":

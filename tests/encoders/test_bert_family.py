@@ -11,7 +11,7 @@ from safetensors.numpy import load_file, save_file
 from symptomrank.encoders import MULTILINGUAL, choose_encoder, load_encoder, open_encoder
 from symptomrank.encoders.bert import BertEncoder
 from symptomrank.encoders.processor import runs_well
-from symptomrank.encoders.protocol import EncoderSpec
+from symptomrank.encoders.protocol import Changes, EncoderSpec
 from symptomrank.encoders.sentence_transformer import load_model
 from symptomrank.errors import InputError
 
@@ -74,7 +74,7 @@ def test_a_search_gets_the_prefix_that_the_model_wants(small_model, name, option
     model, folder = small_model(name=name, **options)
     encoder = open_encoder(folder, "fp32")
     expected = model.encode([f"{of_text}sleep", f"{of_query}sleep"], prompt="", normalize_embeddings=True)
-    assert np.allclose([*encoder.encode(["sleep"]), encoder.query("sleep").vector], expected, atol=1e-4)
+    assert np.allclose([*encoder.encode(["sleep"]), encoder.query("sleep")], expected, atol=1e-4)
 
 
 def test_changed_weights_are_used_whether_saved_or_handed_over(small_model, tmp_path):
@@ -83,7 +83,9 @@ def test_changed_weights_are_used_whether_saved_or_handed_over(small_model, tmp_
     weights, name = load_file(f"{folder}/model.safetensors"), "encoder.layer.1.output.dense.weight"
     weights[name] = -weights[name]
     kept = set(tmp_path.glob("cache/*/*"))
-    handed = open_encoder(folder, "fp32", changed={f"0.model.{name}": weights[name]}).encode(["I lie awake."])
+    handed = open_encoder(folder, "fp32", changes=Changes(lambda: {f"0.model.{name}": weights[name]})).encode(
+        ["I lie awake."]
+    )
     assert set(tmp_path.glob("cache/*/*")) == kept  # Tuned weights have learned from private text.
     save_file(weights, f"{folder}/model.safetensors")
     assert not np.allclose(handed, before, atol=0.01)

@@ -29,7 +29,7 @@ def test_another_model_keeps_its_own_pooling_and_gives_unit_vectors(other_model,
     assert spec.dimension == 384
     assert np.allclose(encoder.encode(texts), model.encode(texts, normalize_embeddings=True), atol=1e-5)
     assert encoder.encode([]).shape == (0, 384)
-    assert [encoder.query(text)[1:] for text in ("sleep", "😴", "a " * 300)] == [
+    assert [encoder.reading(text) for text in ("sleep", "😴", "a " * 300)] == [
         (True, None),
         (False, None),
         (True, 256),

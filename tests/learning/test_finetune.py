@@ -1,11 +1,13 @@
 import json
 import subprocess
+import sys
 from dataclasses import replace
 
 import numpy as np
 import pytest
 
 from symptomrank import Workspace
+from symptomrank.encoders import MINILM
 from symptomrank.errors import NotReadyError, UnavailableError
 from symptomrank_indexer import forget, index
 
@@ -41,7 +43,7 @@ def write_qrels(file, ids):
 
 
 def opened(root, **settings):
-    # The short name is the same small model, run as any second encoder is.
+    # The short name is the same small model, run as any larger encoder is.
     settings = {"ensemble_model": "all-MiniLM-L6-v2"} | settings
     return Workspace(data=root / "data", questionnaire=str(root / "two.json"), **settings)
 
@@ -90,6 +92,29 @@ def test_both_methods_rank_each_symptom_by_its_own_head(tuned):
     assert alone != fused
 
 
+def test_a_tuned_model_ranks_without_torch_as_it_did_with_it(root, tuned):
+    from sentence_transformers import SentenceTransformer
+
+    model, reference = model_of(tuned), SentenceTransformer(MINILM, device="cpu")
+    for name, value in model.weights().items():
+        reference.get_parameter(name).data.copy_(reference.get_parameter(name).new_tensor(value))
+    assert not any(".layer.0." in name or ".embeddings." in name for name in model.weights())
+    assert any(model.prepared.iterdir())
+    code = """
+import sys
+from symptomrank import Workspace
+with Workspace(data="data", questionnaire="two.json", ensemble_model="all-MiniLM-L6-v2") as workspace:
+    assert workspace.rank(1, "ensemble").provenance["reranker"]["tuned"]
+    print(workspace.rank(1, "tuned").hits[0].score)
+assert "torch" not in sys.modules or __import__("shutil").which("nvidia-smi")
+"""
+    head = model.heads[0]
+    expected = reference.encode(CORPUS["ann_0_0"]) @ head.vector + head.bias + head.prior
+    assert float(subprocess.check_output([sys.executable, "-c", code], cwd=root)) == pytest.approx(
+        expected, abs=0.15
+    )
+
+
 def test_fine_tuning_reports_its_progress_to_the_end(trained):
     done, totals = zip(*(step[1:] for step in trained[1] if step[0] == "Fine-tuning"), strict=True)
     assert done == tuple(range(totals[0] + 1))
@@ -130,7 +155,8 @@ def test_forgetting_a_writer_whom_the_model_saw_deletes_it_for_good(tuned, write
     with pytest.raises(NotReadyError, match="forgotten while"):
         save(tuned, model)
     with pytest.raises(NotReadyError, match="--fine-tune"):
-        tuned.rank(1, "ensemble")
+        tuned.rank(1, "tuned")
+    assert tuned.rank(1, "ensemble").provenance["reranker"]["tuned"] is None
     assert [file.name for file in tuned.settings.data.glob("tuned/two*")] == []
 
 

@@ -6,6 +6,7 @@ import pytest
 from symptomrank import Workspace
 from symptomrank.language.first_person import is_first_person
 from symptomrank.learning import heads
+from symptomrank.learning.scoring import Panel, Traits
 from symptomrank.records import Judgment, Sentence
 
 SLEEPLESS = [
@@ -40,9 +41,8 @@ def sleep(parts):
 def scores(parts):
     def of(texts, symptom, judgments=(), corpus=()):
         design = heads.design([symptom], judgments, sentences(corpus), None, parts.embedding.embed)
-        return heads.logits(
-            [heads.fit_head(design, symptom)], parts.embedding.embed(sentences(texts)), texts
-        )[:, 0]
+        panel = Panel([heads.fit_head(design, symptom)], 0)
+        return panel.scores(parts.embedding.embed(sentences(texts)), Traits.of(texts).first_person)[:, 0]
 
     return of
 
@@ -111,7 +111,7 @@ def test_feedback_moves_a_head_toward_its_top_sentences_and_keeps_their_mean_log
     top, other = np.eye(4, dtype=np.float32)[:2], np.eye(4, dtype=np.float32)[2:]
     head = heads.Head(np.ones(4, np.float32), -1.0, 2.0, 6.0)
     moved = heads.with_feedback(head, top)
-    assert (top @ moved.vector + moved.bias).mean() == pytest.approx(0)
+    assert np.average(top @ moved.vector + moved.bias, weights=[2, 1]) == pytest.approx(0, abs=1e-6)
     assert (other @ moved.vector + moved.bias < -1).all()
 
 

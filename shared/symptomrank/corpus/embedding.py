@@ -1,11 +1,12 @@
 """The one encoder whose vectors a data folder holds."""
 
 from collections.abc import Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from functools import cache
 from pathlib import Path
 from threading import RLock
 
+from symptomrank.encoders import MINILM, MULTILINGUAL, choose_encoder, is_same_model, load_encoder
 from symptomrank.encoders.protocol import Encoder, EncoderSpec
 from symptomrank.errors import InputError
 from symptomrank.language.splitting import Fits
@@ -22,10 +23,16 @@ class Embedding:
     """The model loads at its first use. Safe to share between threads."""
 
     def __init__(
-        self, db: Database, model: str | None, precision: str | None, model_folder: Path | None
+        self,
+        db: Database,
+        model: str | None,
+        precision: str | None,
+        model_folder: Path | None,
+        language: str | None = None,
     ) -> None:
         self._db = db
         self._model, self._precision, self._model_folder = model, precision, model_folder
+        self._language = language
         self._encoder: tuple[EncoderSpec, Encoder] | None = None
         self._loading = RLock()
         self._spec_for = cache(self._choose_spec)
@@ -36,10 +43,14 @@ class Embedding:
         fact = self._db.fact("encoder")
         held = EncoderSpec(**fact) if fact else None
         spec = self._spec_for(held)
-        if held and spec != held and (spec.dimension != held.dimension or holds_sentences(self._db)):
+        if (
+            held
+            and str(spec) != str(held)
+            and (spec.dimension != held.dimension or holds_sentences(self._db))
+        ):
             raise InputError(
                 f"{self._db.folder} holds the vectors of {held}, which can't be mixed with those of {spec}. "
-                "Leave the model and the precision unset, or use a new data folder."
+                "Leave the model, the language and the precision unset, or use a new data folder."
             )
         return spec
 
@@ -53,8 +64,6 @@ class Embedding:
 
     @property
     def encoder(self) -> Encoder:
-        from symptomrank.encoders import load_encoder
-
         with self._loading:
             spec = self.spec
             if self._encoder is None or self._encoder[0] != spec:
@@ -73,12 +82,10 @@ class Embedding:
         return vectors.reshape(-1, spec.dimension)
 
     def _choose_spec(self, held: EncoderSpec | None) -> EncoderSpec:
-        model, precision = self._model, self._precision
-        if held and model in (None, held.model) and precision in (None, held.precision):
-            return held
-        from symptomrank.encoders import choose_encoder
-
-        if held is None:
-            return choose_encoder(model, precision)
-        chosen = choose_encoder(model or held.model, precision)
-        return held if chosen.model == held.model and precision in (None, held.precision) else chosen
+        language = self._language or (held.language if held else "")
+        english, model, precision = language in ("", "en"), self._model, self._precision
+        if model is None:
+            model = held.model if held and held.is_english == english else MINILM if english else MULTILINGUAL
+        if held and is_same_model(model, held.model) and precision in (None, held.precision):
+            return replace(held, language=language)
+        return replace(choose_encoder(model, precision), language=language)

@@ -1,22 +1,34 @@
 """Texts into unit vectors: the BERT family on OpenVINO, and any other model, or a GPU, on sentence-transformers."""
 
-from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from symptomrank.encoders.hub import hub_name, model_revision
-from symptomrank.encoders.protocol import Encoder, EncoderSpec
+from symptomrank.encoders.hub import (
+    MINILM,
+    MINILM_DIMENSION,
+    MPNET,
+    MULTILINGUAL,
+    MULTILINGUAL_MPNET,
+    hub_name,
+    model_revision,
+)
+from symptomrank.encoders.protocol import Changes, Encoder, EncoderSpec
 from symptomrank.errors import InputError, NotReadyError
-from symptomrank.records import Vectors
 
 if TYPE_CHECKING:
     from symptomrank.encoders.model import Model
 
-__all__ = ["MINILM", "MULTILINGUAL", "choose_encoder", "load_encoder", "model_revision", "open_encoder"]
-
-MINILM = "sentence-transformers/all-MiniLM-L6-v2"
-MINILM_DIMENSION = 384
-MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+__all__ = [
+    "MINILM",
+    "MPNET",
+    "MULTILINGUAL",
+    "MULTILINGUAL_MPNET",
+    "choose_encoder",
+    "is_same_model",
+    "load_encoder",
+    "model_revision",
+    "open_encoder",
+]
 
 
 def choose_encoder(model: str | None, precision: str | None) -> EncoderSpec:
@@ -58,11 +70,11 @@ def open_encoder(
     *,
     model_folder: Path | None = None,
     max_pieces: int | None = None,
-    changed: Mapping[str, Vectors] | None = None,
+    changes: Changes | None = None,
 ) -> Encoder:
-    """Any model, by its name or folder. `changed` holds fine-tuned weights, by their names in torch."""
+    """Any model, by its name or folder. With no precision, the fastest that it runs well in here."""
     from symptomrank.encoders.default_model import checked_weights, default_model
-    from symptomrank.encoders.model import read_model, with_weights
+    from symptomrank.encoders.model import read_model, with_changes
     from symptomrank.encoders.sentence_transformer import SentenceTransformerEncoder, has_gpu
 
     default, name = hub_name(name) == MINILM, _located(name)
@@ -71,16 +83,20 @@ def open_encoder(
     if precision in (None, "fp16") and has_gpu() and (not own_files or (own_files / "modules.json").exists()):
         if default:
             checked_weights(own_files)
-        return SentenceTransformerEncoder(str(own_files or name), "fp16", max_pieces, changed)
+        return SentenceTransformerEncoder(str(own_files or name), "fp16", max_pieces, changes)
     model = default_model(own_files) if default else read_model(name)
     if model is None:
-        return SentenceTransformerEncoder(name, precision or "fp32", max_pieces, changed)
+        return SentenceTransformerEncoder(name, precision or "fp32", max_pieces, changes)
     from symptomrank.encoders.bert import BertEncoder
     from symptomrank.encoders.processor import fastest_precision
 
     return BertEncoder(
-        with_weights(model, changed) if changed else model, precision or fastest_precision(), max_pieces
+        with_changes(model, changes) if changes else model, precision or fastest_precision(), max_pieces
     )
+
+
+def is_same_model(one: str, other: str) -> bool:
+    return hub_name(_located(one)) == hub_name(_located(other))
 
 
 def _located(model: str) -> str:

@@ -11,7 +11,7 @@ from symptomrank.encoders.batches import equal_length_batches, rounded_length
 from symptomrank.encoders.model import Model
 from symptomrank.encoders.network import padded
 from symptomrank.encoders.prepared import compiled_model
-from symptomrank.encoders.protocol import Query
+from symptomrank.encoders.protocol import Reading
 from symptomrank.encoders.word_pieces import WordPieces, is_readable
 from symptomrank.records import Vectors
 
@@ -30,12 +30,13 @@ class BertEncoder:
     def encode(self, texts: Sequence[str]) -> Vectors:
         return self._encode([self._model.prefix + text for text in texts])
 
-    def query(self, text: str) -> Query:
-        whole, tokenizer = self._model.query_prefix + text, self._pieces.tokenizer
-        cut = len(tokenizer.encode(whole)) > self._pieces.most
-        return Query(
-            self._encode([whole])[0], is_readable(tokenizer, text), self._pieces.most if cut else None
-        )
+    def query(self, text: str) -> Vectors:
+        return self._encode([self._model.query_prefix + text]).ravel()
+
+    def reading(self, text: str) -> Reading:
+        tokenizer, most = self._pieces.tokenizer, self._pieces.most
+        cut = len(tokenizer.encode(self._model.query_prefix + text)) > most
+        return Reading(is_readable(tokenizer, text), most if cut else None)
 
     def fits(self, text: str) -> bool:
         whole, pieces = self._model.prefix + text, self._pieces

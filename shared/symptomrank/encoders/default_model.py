@@ -4,8 +4,7 @@ from functools import partial
 from hashlib import sha256
 from pathlib import Path
 
-from symptomrank.encoders import MINILM, MINILM_DIMENSION
-from symptomrank.encoders.hub import TOKENIZER, WEIGHTS, hub_file
+from symptomrank.encoders.hub import MINILM, MINILM_DIMENSION, TOKENIZER, WEIGHTS, hub_file
 from symptomrank.encoders.model import Array, Model, damaged, read_weights
 from symptomrank.errors import InputError, SymptomRankError, UnavailableError
 

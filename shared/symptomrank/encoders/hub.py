@@ -7,11 +7,17 @@ from pathlib import Path, PurePosixPath
 
 from symptomrank.errors import NotReadyError, SymptomRankError, UnavailableError
 
+MINILM, MINILM_DIMENSION = "sentence-transformers/all-MiniLM-L6-v2", 384
+MPNET = "sentence-transformers/all-mpnet-base-v2"
+MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+MULTILINGUAL_MPNET = "sentence-transformers/paraphrase-multilingual-mpnet-base-v2"
+
 PINNED = {
-    "sentence-transformers/all-MiniLM-L6-v2": "1110a243fdf4706b3f48f1d95db1a4f5529b4d41",
+    MINILM: "1110a243fdf4706b3f48f1d95db1a4f5529b4d41",
     "sentence-transformers/all-MiniLM-L12-v2": "a50ef00143b4d5391434df20ae11632588ac25be",
-    "sentence-transformers/all-mpnet-base-v2": "e8c3b32edf5434bc2275fc9bab85f82640a19130",
-    "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2": "e8f8c211226b894fcb81acc59f3b34ba3efd5f42",
+    MPNET: "e8c3b32edf5434bc2275fc9bab85f82640a19130",
+    MULTILINGUAL_MPNET: "4328cf26390c98c5e3c738b4460a05b95f4911f5",
+    MULTILINGUAL: "e8f8c211226b894fcb81acc59f3b34ba3efd5f42",
     "intfloat/e5-small-v2": "ffb93f3bd4047442299a41ebb6fa998a38507c52",
     "cross-encoder/ms-marco-MiniLM-L6-v2": "233902d25c440f23af6f7d6e94d2946bac0bee0a",
 }

@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from symptomrank.encoders import hub
+from symptomrank.encoders.protocol import Changes
 from symptomrank.errors import InputError
 
 Array = NDArray[np.float32]
@@ -47,8 +48,8 @@ class Model:
     tokenizer: Path
     read_weights: Callable[[], Weights]
     """By BERT's names."""
-    weights_id: str | None
-    """Changes when the weights do, and is known without reading them. None keeps them out of any cache."""
+    weights_id: str
+    """Changes when the weights do, and is known without reading them."""
     layers: int
     heads: int
     width: int
@@ -64,6 +65,7 @@ class Model:
     """Goes before a search, in its place."""
     ranges: Path | None = None
     """Its int8 ranges, if they come with the package."""
+    changes: Changes | None = None
 
 
 def read_model(name: str) -> Model | None:
@@ -115,13 +117,11 @@ def query_prefix(name: str, prompts: Mapping[str, str]) -> str:
     return prompts.get("query") or next(usual, "")
 
 
-def with_weights(model: Model, changed: Mapping[str, Any]) -> Model:
-    """Fine-tuned weights have learned from the user's text, so nothing made of them leaves the process."""
-
+def with_changes(model: Model, changes: Changes) -> Model:
     def read() -> Weights:
-        return {**model.read_weights(), **by_bert_names(changed)}
+        return {**model.read_weights(), **by_bert_names(changes.read())}
 
-    return replace(model, read_weights=read, weights_id=None, ranges=None)
+    return replace(model, read_weights=read, ranges=None, changes=changes)
 
 
 def read_weights(path: Path) -> dict[str, Array]:

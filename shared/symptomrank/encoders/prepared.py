@@ -51,7 +51,8 @@ def int8_ranges(model: Model) -> Ranges:
 
 def _cache_file(model: Model, kind: str, options: object) -> Path | None:
     """Named by all that it depends on, since machines may share a home folder."""
-    if model.weights_id is None:
+    folder = model.changes.folder if model.changes else _user_cache()
+    if folder is None:
         return None
     sources = (network.__file__, calibration.__file__, model.ranges or calibration.TEXTS_FILE)
     facts = (
@@ -62,7 +63,14 @@ def _cache_file(model: Model, kind: str, options: object) -> Path | None:
         options,
     )
     digest = sha256(b"".join(Path(source).read_bytes() for source in sources) + str(facts).encode())
-    return user_cache_path("symptomrank") / f"{Path(model.name).name}-{kind}-{digest.hexdigest()[:16]}"
+    return folder / f"{Path(model.name).name}-{kind}-{digest.hexdigest()[:16]}"
+
+
+def _user_cache() -> Path | None:
+    """The one folder that is made here: that of a tuned model may have been erased for a reason."""
+    with suppress(OSError):
+        return user_cache_path("symptomrank", ensure_exists=True)
+    return None
 
 
 def _read(path: Path | None) -> NDArray[np.uint8] | None:
@@ -79,10 +87,9 @@ def _read(path: Path | None) -> NDArray[np.uint8] | None:
 
 def _write(path: Path, content: memoryview) -> None:
     """Processes that race write the same thing, and the file appears whole or not at all."""
-    with suppress(OSError):  # A cache that can't be written costs seconds at each start, and nothing else.
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with TemporaryDirectory(dir=path.parent) as folder:
-            draft = Path(folder, path.name)
-            with draft.open("wb") as file:
-                file.writelines((zlib.crc32(content).to_bytes(4), content))
-            draft.replace(path)
+    # A cache that can't be written costs seconds at each start, and nothing else.
+    with suppress(OSError), TemporaryDirectory(dir=path.parent) as folder:
+        draft = Path(folder, path.name)
+        with draft.open("wb") as file:
+            file.writelines((zlib.crc32(content).to_bytes(4), content))
+        draft.replace(path)

@@ -3,7 +3,7 @@
 import os
 import shutil
 import warnings
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from functools import cache
 from importlib.util import find_spec
@@ -16,7 +16,7 @@ import numpy as np
 from symptomrank.encoders import hub
 from symptomrank.encoders.batches import padded_batches
 from symptomrank.encoders.model import query_prefix
-from symptomrank.encoders.protocol import Query
+from symptomrank.encoders.protocol import Changes, Reading
 from symptomrank.errors import InputError, NotReadyError
 from symptomrank.records import Vectors
 
@@ -84,14 +84,14 @@ class SentenceTransformerEncoder:
         model: str,
         precision: str = "fp32",
         max_pieces: int | None = None,
-        changed: Mapping[str, Vectors] | None = None,
+        changes: Changes | None = None,
     ) -> None:
         # On a CPU, torch is slow in fp16.
         dtype = _TYPES["fp32" if precision == "fp16" and not has_gpu() else precision]
         self.model = load_model(model, model_kwargs={"dtype": dtype})
         if max_pieces:
             self.model.max_seq_length = min(max_pieces, self.model.max_seq_length)
-        for name, value in (changed or {}).items():
+        for name, value in (changes.read() if changes else {}).items():
             weights = self.model.get_parameter(name).data
             weights.copy_(weights.new_tensor(value))
         self._query_prefix = query_prefix(model, self.model.prompts) or None
@@ -102,13 +102,16 @@ class SentenceTransformerEncoder:
     def encode(self, texts: Sequence[str]) -> Vectors:
         return self._encode(texts, None)
 
-    def query(self, text: str) -> Query:
+    def query(self, text: str) -> Vectors:
+        return self._encode([text], self._query_prefix).ravel()
+
+    def reading(self, text: str) -> Reading:
         from symptomrank.encoders.word_pieces import is_readable
 
         tokenizer, most = self.model.tokenizer, self.model.max_seq_length
         with self._running:
             readable = is_readable(getattr(tokenizer, "backend_tokenizer", tokenizer), text)
-        return Query(self._encode([text], self._query_prefix)[0], readable, None if self.fits(text) else most)
+        return Reading(readable, None if self.fits(text) else most)
 
     def fits(self, text: str) -> bool:
         tokenizer, most = self.model.tokenizer, self.model.max_seq_length

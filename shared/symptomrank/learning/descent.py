@@ -5,19 +5,20 @@ from typing import Any
 
 import numpy as np
 
-from symptomrank.encoders.batches import padded_batches
 from symptomrank.encoders.sentence_transformer import has_gpu
 from symptomrank.errors import InputError
-from symptomrank.learning.heads import Design, fit_head, targets
+from symptomrank.learning.heads import Design, targets
 from symptomrank.records import Head, Progress, Symptom, Vectors
 
-RECIPE = "adamw-1"
+RECIPE = "adamw-2"
+PIECES = 48
 
-_ENCODER_RATE, _HEAD_RATE = 1e-4, 3e-3
+_ENCODER_RATE, _HEAD_RATE = 6e-5, 3e-3
+_FROZEN_SHARE = 0.25
 _WARM_UP = 0.1
-_BATCH_TOKENS = 640
-_SORTED_AT_ONCE = 512
-_FEWEST_EPOCHS, _MOST_EPOCHS, _ROWS_TO_SEE = 2, 3, 60_000
+_BATCH = 32
+_SORTED_AT_ONCE = 1024
+_MOST_EPOCHS, _ROWS_TO_SEE = 3, 10_000
 
 
 def fast_precision() -> str:
@@ -27,7 +28,12 @@ def fast_precision() -> str:
 
 
 def descend(
-    model: Any, design: Design, symptoms: Sequence[Symptom], seed: int, progress: Progress
+    model: Any,
+    design: Design,
+    symptoms: Sequence[Symptom],
+    start: Sequence[Head],
+    seed: int,
+    progress: Progress,
 ) -> tuple[dict[str, Vectors], list[Head]]:
     """Changes the sentence-transformers model in place. Returns the weights that changed, and the heads."""
     import torch
@@ -38,7 +44,6 @@ def descend(
     def tensor(values: Any) -> Any:
         return torch.tensor(np.array(values, np.float32), device=model.device)
 
-    start = [fit_head(design, symptom) for symptom in symptoms]
     labels, weights = (tensor(each).T for each in zip(*(targets(design, s) for s in symptoms), strict=True))
     priors = tensor(np.outer(design.first_person - 1.0, [head.prior for head in start]))
     vectors, biases = tensor([head.vector for head in start]), tensor([head.bias for head in start])
@@ -50,6 +55,11 @@ def descend(
     for module in model.modules():
         if isinstance(module, torch.nn.Embedding):
             module.requires_grad_(False)
+        elif isinstance(module, torch.nn.ModuleList):  # The layers: the lowest stay as they are.
+            module[: int(_FROZEN_SHARE * len(module))].requires_grad_(False)
+    for name, value in model.named_parameters():
+        if ".embeddings." in name or ".pooler." in name:
+            value.requires_grad_(False)
     trained = {name: value for name, value in model.named_parameters() if value.requires_grad}
     optimizer = torch.optim.AdamW(
         [{"params": trained.values(), "lr": _ENCODER_RATE}, {"params": own, "lr": _HEAD_RATE}], fused=True
@@ -82,7 +92,7 @@ def descend(
         Head(vector, bias - head.prior, head.prior, 0.0)
         for vector, bias, head in zip(final, biases.tolist(), start, strict=True)
     ]
-    return {name: value.detach().cpu().numpy() for name, value in trained.items()}, heads
+    return {name: value.detach().half().cpu().numpy() for name, value in trained.items()}, heads
 
 
 def _batches(lengths: Sequence[int], labelled: int, seed: int) -> list[list[int]]:
@@ -92,13 +102,12 @@ def _batches(lengths: Sequence[int], labelled: int, seed: int) -> list[list[int]
     they are not.
     """
     random = np.random.default_rng(seed)
-    epochs = min(max(_FEWEST_EPOCHS, _ROWS_TO_SEE // labelled), _MOST_EPOCHS)
+    epochs = min(max(1, _ROWS_TO_SEE // labelled), _MOST_EPOCHS)
     batches = []
     for share in np.array_split(random.permutation(np.arange(labelled, len(lengths))), epochs):
         rows, epoch = random.permutation(np.r_[np.arange(labelled), share]), []
-        for part in np.array_split(rows, -(-len(rows) // _SORTED_AT_ONCE)):
-            epoch += [
-                part[at].tolist() for at in padded_batches([lengths[row] for row in part], _BATCH_TOKENS)
-            ]
+        for part in np.split(rows, range(_SORTED_AT_ONCE, len(rows), _SORTED_AT_ONCE)):
+            ordered = sorted(part.tolist(), key=lengths.__getitem__)
+            epoch += [ordered[at : at + _BATCH] for at in range(0, len(ordered), _BATCH)]
         batches += [epoch[at] for at in random.permutation(len(epoch))]
     return batches

@@ -10,10 +10,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from symptomrank.language.first_person import is_first_person
+from symptomrank.learning.recipe import FEEDBACK, PRIOR, Weights
+from symptomrank.learning.scoring import Traits, logits, matrix
 from symptomrank.records import Head, Judgment, Sentence, Symptom, Vectors
-
-RECIPE = "logistic-3"
-"""Names the constants and the maths below. Change it with them, so that kept fits are made again."""
 
 _C = 3.0
 _UNJUDGED_TOTAL = 6000
@@ -21,8 +20,7 @@ _LEAST_RELEVANT_TOTAL = 20
 _LEAST_JUDGED_TOTAL, _MOST_EMPHASIS = 50, 5
 _DISPUTED = 2 / 3
 _CENTROID = 3.0
-_PRIOR = 2.0
-_FEEDBACK = 6.0
+_HARDEST = 1500
 _HALF_FADED_AT = 60
 
 _fitting = Lock()
@@ -43,6 +41,8 @@ class Design:
     """The same for the questionnaire's examples and near misses."""
     disputed: dict[int, list[int]]
     """By symptom, the rows that are relevant by a majority alone."""
+    english: bool
+    """The first-person rule knows no other language."""
 
 
 def design(
@@ -51,6 +51,7 @@ def design(
     background_sentences: Sequence[Sentence],
     background_vectors: Vectors | None,
     embed: Callable[[Sequence[Sentence]], Vectors],
+    english: bool = True,
 ) -> Design:
     rows: dict[str, int] = {}
     sentences: list[Sentence] = []
@@ -78,7 +79,7 @@ def design(
     else:
         vectors = np.vstack([embed(sentences[:labelled]), background_vectors[unseen]])
     first_person = np.array([is_first_person(text) for text in rows])
-    return Design(sentences, vectors, first_person, labelled, judged, written, disputed)
+    return Design(sentences, vectors, first_person, labelled, judged, written, disputed, english)
 
 
 def targets(design: Design, symptom: Symptom) -> tuple[NDArray[np.bool_], Vectors]:
@@ -128,15 +129,24 @@ def _fit_head(design: Design, symptom: Symptom) -> Head:
     if not labels.all():
         model = LogisticRegression(C=_C, max_iter=300).fit(design.vectors, labels, sample_weight=weights)
         vector, bias = model.coef_[0], float(model.intercept_[0])
-    head = Head(vector, bias, _PRIOR, _FEEDBACK * _fade(design, symptom))
+    head = Head(vector, bias, PRIOR * design.english, FEEDBACK * _fade(design, symptom))
     return _moved(head, _centroid(design, labels, weights), _CENTROID)
 
 
-def logits(heads: Sequence[Head], vectors: Vectors, texts: Sequence[str]) -> Vectors:
-    """A row for each text, and a column for each head."""
-    weights, biases, priors, _ = zip(*heads, strict=True)
-    scores = vectors @ np.array(weights, np.float64).T + biases
-    return np.asarray(scores + np.outer([is_first_person(text) for text in texts], priors), np.float32)
+def weighted(heads: Sequence[Head], weights: Weights) -> list[Head]:
+    return [
+        head._replace(prior=weights.prior * head.prior, feedback=weights.feedback * head.feedback)
+        for head in heads
+    ]
+
+
+def hardest(heads: Sequence[Head], sentences: Sequence[Sentence], vectors: Vectors) -> list[Sentence]:
+    """The corpus's rows that look most like some symptom. To a slow encoder, the others aren't worth the time."""
+    if not sentences:
+        return []
+    first_person = Traits.of([each.text for each in sentences]).first_person
+    best = logits(heads, vectors @ matrix(heads), first_person).max(axis=1)
+    return [sentences[row] for row in np.argsort(-best, kind="stable")[:_HARDEST]]
 
 
 def feedback_depth(corpus_size: int) -> int:
@@ -146,8 +156,15 @@ def feedback_depth(corpus_size: int) -> int:
 
 
 def with_feedback(head: Head, vectors: Vectors) -> Head:
-    """The head, moved toward its own top sentences."""
-    return _moved(head, vectors.mean(axis=0), head.feedback)._replace(feedback=0.0)
+    """The head, moved toward its own top sentences. They come best first.
+
+    Each counts by its place and by the head's own belief in it, since a rare symptom's list soon runs out.
+    """
+    if not len(vectors):
+        return head
+    belief = 1 / (1 + np.exp(-(vectors @ head.vector.astype(np.float64) + head.bias + head.prior)))
+    mean = np.average(vectors, axis=0, weights=belief * np.arange(len(vectors), 0, -1))
+    return _moved(head, mean, head.feedback)._replace(feedback=0.0)
 
 
 def _moved(head: Head, mean: Vectors, distance: float) -> Head:

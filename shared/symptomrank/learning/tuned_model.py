@@ -2,9 +2,10 @@
 
 import json
 import os
+import shutil
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
-from dataclasses import asdict, dataclass
+from contextlib import contextmanager, suppress
+from dataclasses import asdict, dataclass, fields
 from hashlib import blake2b
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -29,12 +30,14 @@ class Origin:
 
     id: str
     base_model: str
-    second_model: str
     recipe: str
     seed: int
     questionnaire: str
     judgments: str
     """The training set's digest, which later judgments leave behind."""
+
+    def facts(self) -> dict[str, str]:
+        return {name: str(value) for name, value in asdict(self).items()}
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -44,10 +47,11 @@ class TunedModel:
     """Reads those of the base model that training changed."""
     heads: Sequence[Head]
     """In the questionnaire's order."""
-    second_heads: Sequence[Head]
     writers: Sequence[str]
     pairs: Pairs
     """It remembers the judgments that were since withdrawn."""
+    prepared: Path | None = None
+    """Where it is kept once it is compiled. Only `save` makes that folder."""
 
 
 class TunedModels:
@@ -62,7 +66,6 @@ class TunedModels:
             "writers": _text(model.writers),
             "pairs": _text(sorted(model.pairs)),
             "heads": _table(model.heads),
-            "second_heads": _table(model.second_heads),
             **{f"weights/{name}": value for name, value in model.weights().items()},
         }
         partial = file.with_suffix(".partial")
@@ -79,6 +82,8 @@ class TunedModels:
                         stream.flush()
                         os.fsync(stream.fileno())
                     partial.replace(file)
+                    shutil.rmtree(file.with_suffix(".prepared"), ignore_errors=True)
+                    _prepared(file, model.origin).mkdir(parents=True)
                 finally:
                     partial.unlink(missing_ok=True)
         except OSError as error:
@@ -99,6 +104,13 @@ class TunedModels:
             self._loaded = loaded = state, model
         return loaded[1]
 
+    def lacks(self, questionnaire: "Questionnaire") -> str | None:
+        try:
+            self.load(questionnaire)
+        except NotReadyError as error:
+            return str(error)
+        return None
+
     def drop_if_trained_on(self, writer: str) -> bool:
         """Weights can't unlearn a writer, so a model that saw their text goes. Returns whether one did."""
         if not self._folder.is_dir():
@@ -107,6 +119,11 @@ class TunedModels:
             files = [*self._folder.glob("*.npz"), *self._folder.glob("*.partial")]
             seen = [file for file in files if _may_hold(file, writer)]
             for file in seen:
+                while (
+                    prepared := file.with_suffix(".prepared")
+                ).exists():  # Another process may be compiling.
+                    with suppress(FileNotFoundError):
+                        shutil.rmtree(prepared)
                 file.unlink()
         return bool(seen)
 
@@ -120,17 +137,26 @@ class TunedModels:
 def _read(file: Path) -> TunedModel:
     def weights() -> dict[str, Vectors]:
         with _opened(file) as arrays:
-            if Origin(**_value(arrays["origin"])) != origin:
+            if _origin(arrays) != origin:
                 raise UnavailableError(
                     "The fine-tuned model was replaced during this ranking. Ask for it again."
                 )
             return {key.removeprefix("weights/"): arrays[key] for key in arrays if key.startswith("weights/")}
 
     with _opened(file) as arrays:
-        origin = Origin(**_value(arrays["origin"]))
+        origin = _origin(arrays)
         pairs = frozenset((symptom, id) for symptom, id in _value(arrays["pairs"]))
-        heads = _heads(arrays["heads"]), _heads(arrays["second_heads"])
-        return TunedModel(origin, weights, *heads, _value(arrays["writers"]), pairs)
+        heads, writers = _heads(arrays["heads"]), _value(arrays["writers"])
+        return TunedModel(origin, weights, heads, writers, pairs, _prepared(file, origin))
+
+
+def _origin(arrays: Mapping[str, Any]) -> Origin:
+    facts = _value(arrays["origin"])
+    return Origin(*(facts[field.name] for field in fields(Origin)))
+
+
+def _prepared(file: Path, origin: Origin) -> Path:
+    return file.with_suffix(".prepared") / origin.id
 
 
 def _format_1_digest(questionnaire: "Questionnaire") -> str:

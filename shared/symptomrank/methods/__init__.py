@@ -4,8 +4,10 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from symptomrank.errors import NotFoundError
+from symptomrank.methods.larger import larger
+from symptomrank.pipeline.learned import heads
 from symptomrank.pipeline.rerank import Rerank
-from symptomrank.pipeline.retrieve import centroid, heads
+from symptomrank.pipeline.retrieve import centroid
 from symptomrank.pipeline.stages import Named, Stage
 
 DEFAULT_METHOD = "learned"
@@ -36,9 +38,9 @@ def by(reranker: str, keep: int = 0, depth: int = 1000, weight: float | None = N
 
 # fmt: off
 METHODS = (
-    Method("learned", heads(), "A linear head for each symptom, with a first-person prior"),
+    Method("learned", heads(), "Quick: a linear head for each symptom"),
     Method("tuned", heads() >> by("tuned.TunedReranker", depth=2000), "An encoder fine-tuned on the judgments"),
-    Method("ensemble", heads() >> by("ensemble.EnsembleReranker", depth=2000), "tuned, fused with a larger encoder"),
+    Method("ensemble", heads() >> larger(), "The best, and slower: learned, together with a larger encoder"),
     Method("llm", heads() >> by("llm.LLMReranker"), "A chat model's verdict on each sentence", hosted=True),
     Method("config1", centroid(), "Cosine to the centroid of the examples"),
     Method("config2", centroid(preprocessed=True), "config1 on preprocessed, first-person sentences"),

@@ -10,6 +10,7 @@ from symptomrank.records import Progress, silent
 
 if TYPE_CHECKING:
     from symptomrank.corpus.reader import CorpusReader
+    from symptomrank.learning.larger import LargerEncoders
     from symptomrank.pipeline.fits import Fits
 
 
@@ -18,6 +19,7 @@ class Context:
     snapshot: Snapshot
     corpus: "CorpusReader"
     fits: "Fits"
+    larger: "LargerEncoders"
     reranker: Callable[[str], Reranker]
     """Gives the one instance of a class, by its full name."""
     progress: Progress = silent

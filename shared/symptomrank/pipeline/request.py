@@ -45,7 +45,7 @@ class Request:
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Snapshot:
-    """The two functions are slow, so they read at their first call, and give the same from then on."""
+    """The functions are slow, so they read at their first call, and give the same from then on."""
 
     corpus: "Corpus"
     training: "Training"
@@ -55,3 +55,5 @@ class Snapshot:
     background: Callable[[], "Sample"]
     tuned: Callable[[], "TunedModel"]
     """Raises `NotReadyError`, with what to do, if there is no fine-tuned model that can rank."""
+    untuned: Callable[[], str | None]
+    """Why the folder has no such model, if it has none."""

@@ -11,7 +11,8 @@ from symptomrank.records import Pairs, Scores, Sentence, Symptom
 class Reranker(ABC):
     """Cheap to import and to make: models load at the first `score`, and are kept.
 
-    Each parameter of its constructor is filled by name: with a setting, or with `cache`, the `ModelCache`.
+    Each parameter of its constructor is filled by name: with a setting, with `cache`, the `ModelCache`,
+    or with `larger`, the `LargerEncoders`.
     """
 
     @abstractmethod

@@ -1,4 +1,4 @@
-"""The first stages: each searches the whole corpus with one vector for each symptom."""
+"""Search the whole corpus with one vector for each symptom."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -37,37 +37,9 @@ class Centroid(Stage):
         return f"centroid({'preprocessed=True' * self.preprocessed})"
 
 
-@dataclass(frozen=True, repr=False)
-class Heads(Stage):
-    prior: float = 1.0
-    feedback: float = 1.0
-
-    def run(self, request: Request, context: Context) -> Iterator["Candidates"]:
-        fitted = [
-            head._replace(prior=self.prior * head.prior, feedback=self.feedback * head.feedback)
-            for head in context.fits.heads(request.symptoms, context.snapshot)
-        ]
-        moved = fed_back(context.corpus, fitted, context.snapshot.corpus.sentences, request.exact)
-        return retrieve(context.corpus, moved, request)
-
-    def provenance(self, context: Context) -> dict[str, Any]:
-        from symptomrank.learning.heads import RECIPE
-
-        return {"first_stage": f"head: {RECIPE}"}
-
-    def __repr__(self) -> str:
-        changed = (f"{name}={weight:g}" for name, weight in vars(self).items() if weight != 1)
-        return f"heads({', '.join(changed)})"
-
-
 def centroid(preprocessed: bool = False) -> Stage:
     """The cosine to the mean of the symptom's examples."""
     return Centroid(preprocessed)
-
-
-def heads(prior: float = 1.0, feedback: float = 1.0) -> Stage:
-    """A linear head for each symptom. Each argument multiplies the usual weight of that part, so 0 turns it off."""
-    return Heads(float(prior), float(feedback))
 
 
 def retrieve(

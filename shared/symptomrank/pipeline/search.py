@@ -6,11 +6,12 @@ import numpy as np
 
 from symptomrank.corpus.embedding import Embedding
 from symptomrank.corpus.reader import CorpusReader
+from symptomrank.corpus.vectors import vectors_of
 from symptomrank.errors import InputError, NotFoundError, TooLargeError
 from symptomrank.limits import QUERY_CHARACTERS
 from symptomrank.pipeline.request import Request
 from symptomrank.pipeline.retrieve import retrieve
-from symptomrank.records import Head, Hit, Sentence, Vectors
+from symptomrank.records import Head, Hit, Sentence
 from symptomrank.text import digest
 
 
@@ -20,8 +21,19 @@ def search(corpus: CorpusReader, embedding: Embedding, text: str, request: Reque
     if not text.strip():
         raise InputError("The query is empty. Type a few words.")
     corpus.require_sentences()
-    vector = embedding.encoder.encode([text.encode(errors="replace").decode()])[0]
+    text = text.encode(errors="replace").decode()
+    if not embedding.encoder.reading(text).readable:
+        raise InputError(
+            "The model can't read any word of this search, such as an emoji alone. Say it in words."
+        )
+    vector = embedding.encoder.query(text)
     return next(retrieve(corpus, [Head(vector)], request)).hits(corpus)
+
+
+def search_warning(embedding: Embedding, text: str) -> str | None:
+    if cut_at := embedding.encoder.reading(text[:QUERY_CHARACTERS].encode(errors="replace").decode()).cut_at:
+        return f"The search was cut: the model read only its first {cut_at} word pieces. Search for a shorter part."
+    return None
 
 
 def similar(corpus: CorpusReader, sentence_id: str, depth: int) -> Sequence[Hit]:
@@ -46,13 +58,3 @@ def nearest_examples(
         [(examples[place].text, float(row[place])) for place in np.argsort(-row, kind="stable")[:count]]
         for row in rows
     ]
-
-
-def vectors_of(corpus: CorpusReader, embedding: Embedding, sentences: Sequence[Sentence | str]) -> Vectors:
-    """From the index where it has them, and else from the encoder."""
-    ids = [digest(each.id) for each in sentences if isinstance(each, Sentence)]
-    known = {point.payload["text"]: point.vector for point in corpus.points(ids, vectors=True)}
-    texts = [each if isinstance(each, str) else each.text for each in sentences]
-    if missing := [text for text in dict.fromkeys(texts) if text not in known]:
-        known.update(zip(missing, embedding.encoder.encode(missing), strict=True))
-    return np.array([known[text] for text in texts], np.float32).reshape(-1, embedding.spec.dimension)

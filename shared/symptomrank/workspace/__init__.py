@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Self
 
+from symptomrank.corpus.vectors import vectors_of
 from symptomrank.filters import Day, Filter, Where
 from symptomrank.ledger.status import Status, read_status
 from symptomrank.ledger.training import resolve
@@ -129,6 +130,10 @@ class Workspace:
         request = Request((), depth_of(limit), exact, self.filter(where, since, until))
         return _listed(search.search(self.parts.corpus, self.parts.embedding, text, request))
 
+    def search_warning(self, text: str) -> str | None:
+        """What to tell the user if the encoder reads only the start of this search."""
+        return search.search_warning(self.parts.embedding, text)
+
     def similar(self, sentence_id: str, limit: Limit = 20) -> Sequence[Hit]:
         return _listed(search.similar(self.parts.corpus, sentence_id, depth_of(limit)))
 
@@ -150,7 +155,7 @@ class Workspace:
 
     def vectors(self, sentences: Sequence[Sentence | str]) -> Vectors:
         """A unit vector for each sentence or text, under the folder's encoder."""
-        return search.vectors_of(self.parts.corpus, self.parts.embedding, sentences)
+        return vectors_of(self.parts.corpus, self.parts.embedding, sentences)
 
     def nearest_examples(
         self, symptom: int | str, sentences: Sequence[Sentence], count: int = 2
@@ -195,7 +200,7 @@ class Workspace:
             self.parts.fits.heads([found], snapshot)
 
     def fine_tune(self, paths: "Texts" = (), progress: Progress = silent, columns: Columns = None) -> None:
-        """Train `tuned` and `ensemble`. With nothing indexed, the negatives come from `paths`."""
+        """Train for `tuned` and `ensemble`. With nothing indexed, the negatives come from `paths`."""
         parts = self.parts
         tuner, snapshot = parts.tuner(), parts.snapshot()
         background = snapshot.background().sentences or self._judgment_files().sample(
@@ -203,6 +208,7 @@ class Workspace:
         )
         model = tuner.train(snapshot.questionnaire, snapshot.training, background, progress)
         parts.tuned_models.save(self.questionnaire.name, model, parts.corpus.forgotten)
+        parts.larger.tuned_encoder(parts.snapshot().tuned())  # Compiled now, so that no ranking waits for it.
 
     def cross_validate(
         self,

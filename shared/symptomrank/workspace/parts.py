@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, cast
 from symptomrank.corpus.embedding import Embedding
 from symptomrank.corpus.fields import Fields
 from symptomrank.corpus.reader import CorpusReader
+from symptomrank.learning.larger import LargerEncoders
 from symptomrank.learning.tuned_model import TunedModels
 from symptomrank.ledger.corpus import Corpus, forgotten_writers, is_preprocessed
 from symptomrank.ledger.database import Database
@@ -36,12 +37,15 @@ class Parts:
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
         self.db = Database(settings.data)
-        self.embedding = Embedding(self.db, settings.model, settings.precision, settings.model_folder)
+        self.embedding = Embedding(
+            self.db, settings.model, settings.precision, settings.model_folder, settings.language
+        )
         store = LazyStore(settings, self.db, self.embedding)
         self.store, self.unchecked_store = cast(Store, store), store.unchecked
         self.corpus = CorpusReader(self.db, self.store)
         self.fields = Fields(self.db, self.store)
         self.fits = Fits(self.corpus, self.embedding)
+        self.larger = LargerEncoders(settings.ensemble_model, self.embedding, ModelCache(self.db))
         self.tuned_models = TunedModels(settings.data)
         self.ranker = Ranker(self.context, self.embedding, KeptRankings(self.db))
         self._training = Training()
@@ -66,15 +70,19 @@ class Parts:
                 is_preprocessed(connection),
                 cache(self.corpus.background),
                 cache(partial(self.tuned_models.load, questionnaire)),
+                cache(partial(self.tuned_models.lacks, questionnaire)),
             )
 
     def context(self) -> Context:
-        return Context(self.snapshot(), self.corpus, self.fits, self.reranker)
+        return Context(self.snapshot(), self.corpus, self.fits, self.larger, self.reranker)
 
     def reranker(self, name: str) -> Reranker:
         with self._making:
             if name not in self._rerankers:
-                kind, given = resolve_name(name), dict(self.settings, cache=ModelCache(self.db))
+                kind, given = (
+                    resolve_name(name),
+                    dict(self.settings, cache=ModelCache(self.db), larger=self.larger),
+                )
                 self._rerankers[name] = kind(
                     **{each: given[each] for each in inspect.signature(kind).parameters}
                 )
@@ -83,10 +91,7 @@ class Parts:
     def tuner(self) -> "FineTuner":
         from symptomrank.learning.finetune import FineTuner
 
-        settings = self.settings
-        return FineTuner(
-            settings.tune_model, settings.ensemble_model, settings.seed, self.embedding, ModelCache(self.db)
-        )
+        return FineTuner(self.settings.tune_model, self.settings.seed, self.embedding, self.larger)
 
     def close(self) -> None:
         self.store.close()

@@ -6,8 +6,8 @@ from threading import Lock
 
 import numpy as np
 
-from symptomrank.encoders import model_revision
-from symptomrank.encoders.sentence_transformer import SentenceTransformerEncoder, torch_missing
+from symptomrank.encoders import model_revision, open_encoder
+from symptomrank.encoders.protocol import Encoder
 from symptomrank.ledger.embeddings import ModelCache
 from symptomrank.pipeline.request import Snapshot
 from symptomrank.pipeline.reranker import Reranker
@@ -26,9 +26,6 @@ class EmbeddingReranker(Reranker):
         self._model = rerank_model
         self._embedding = Lock()
 
-    def lacks(self, snapshot: Snapshot) -> str | None:
-        return torch_missing()
-
     def provenance(self, snapshot: Snapshot) -> dict[str, str | None]:
         return {"model": self._model, "revision": model_revision(self._model), "precision": "fp32"}
 
@@ -41,5 +38,5 @@ class EmbeddingReranker(Reranker):
         return mean_cosine(vectors[: len(sentences)], vectors[len(sentences) :])
 
     @cached_property
-    def _encoder(self) -> SentenceTransformerEncoder:
-        return SentenceTransformerEncoder(self._model)
+    def _encoder(self) -> Encoder:
+        return open_encoder(self._model, "fp32")
