@@ -130,3 +130,11 @@ def test_the_longest_query_fits_in_a_url_in_any_script(api, extra, status):
     connection.request("GET", f"/search?q={quote('😴' * (QUERY_CHARACTERS + extra))}")
     assert connection.getresponse().status == status
     connection.close()
+
+
+@pytest.mark.filterwarnings("ignore:The search was cut")
+@pytest.mark.parametrize("route", ["/search", "/find"])
+def test_a_search_that_is_cut_or_unreadable_says_so(api, route):
+    assert "was cut" in api.get(route, params={"q": "so tired " * 200}).text
+    assert "was cut" not in api.get(route, params={"q": "so tired"}).text
+    assert "read any word" in api.get(route, params={"q": "😴"}).text

@@ -44,6 +44,8 @@ class Ranking(BaseModel):
 
 class Found(BaseModel):
     results: list[Hit]
+    warning: str | None = None
+    """Set if the model read only the start of the search."""
 
 
 class Method(BaseModel):

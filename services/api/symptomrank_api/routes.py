@@ -79,8 +79,14 @@ async def search(
 ) -> documents.Found:
     """The sentences nearest in meaning to a free text."""
     lane = gate.slow if offset > PAGE_HITS else gate.quick
-    hits = await lane(lambda: workspace.search(q, offset + limit, exact, where=filter)[offset:])
-    return documents.Found(results=[documents.Hit(**hit_document(hit)) for hit in hits])
+    hits, warning = await lane(
+        lambda: (
+            workspace.search(q, offset + limit, exact, where=filter)[offset:],
+            workspace.search_warning(q),
+        )
+    )
+    results = [documents.Hit(**hit_document(hit)) for hit in hits]
+    return documents.Found(results=results, warning=warning)
 
 
 @router.get("/methods")

@@ -11,10 +11,11 @@ Command = Callable[..., None]
 
 _FLAGS = {
     "data": ("FOLDER", "The data folder. [default: symptomrank-data]"),
-    "questionnaire": ("NAME|FILE", "bdi-ii, adhd, or a file of your own. [default: bdi-ii]"),
+    "questionnaire": ("NAME|FILE", "bdi-ii, adhd, phq-9, gad-7, or a file of your own. [default: bdi-ii]"),
     "qdrant_url": ("URL", "A Qdrant server, in place of the embedded engine."),
     "precision": ("fp32|bf16|int8|fp16", "Fixed when a folder is made. [default: the fastest here]"),
     "model": ("NAME", "Any sentence-transformers model, fixed when a folder is made. [default: MiniLM]"),
+    "language": ("CODE", "The corpus's language, such as es, fixed when a folder is made. [default: en]"),
 }
 
 

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from symptomrank.settings import Settings
 
 
-@with_settings("precision", "model")
+@with_settings("precision", "model", "language")
 def learn(
     settings: "Settings",
     qrels: Annotated[
@@ -26,7 +26,7 @@ def learn(
         typer.Argument(metavar="PATH...", help="Where the sentences are, if not in the index."),
     ] = None,
     fine_tune: Annotated[
-        bool, typer.Option("--fine-tune", help="Also train `tuned` and `ensemble`.")
+        bool, typer.Option("--fine-tune", help="Also fine-tune the larger encoder, for `ensemble`.")
     ] = False,
     unanimous: Annotated[
         Path | None,

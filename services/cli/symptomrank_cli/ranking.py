@@ -4,6 +4,7 @@ import sys
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
+from warnings import catch_warnings
 
 import typer
 
@@ -39,7 +40,7 @@ _TABLE_CHARACTERS = 400
 def rank(
     settings: "Settings",
     method: Annotated[
-        str, typer.Option(metavar="M", help=", ".join(m.name for m in METHODS))
+        str, typer.Option(metavar="M", help=f"{', '.join(m.name for m in METHODS)}. ensemble is the best.")
     ] = DEFAULT_METHOD,
     symptom: Annotated[
         list[str] | None, typer.Option(metavar="ID", help="An id or a slug. [default: all]")
@@ -136,7 +137,12 @@ def search(
         )
     with Workspace(settings) as workspace:
         kept = _kept_columns(workspace, form, out)
-        hits = workspace.search(" ".join(text), _limit(limit), exact, where=where, since=since, until=until)
+        with catch_warnings(record=True) as cautions:
+            hits = workspace.search(
+                " ".join(text), _limit(limit), exact, where=where, since=since, until=until
+            )
+        for caution in cautions:
+            say(f"Warning: {caution.message}")
         if form == "table":
             _print_table("", hits)
         elif out:

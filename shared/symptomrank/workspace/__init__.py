@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Self
+from warnings import warn
 
 from symptomrank.corpus.vectors import vectors_of
 from symptomrank.filters import Day, Filter, Where
@@ -128,7 +129,10 @@ class Workspace:
         until: Day = None,
     ) -> Sequence[Hit]:
         request = Request((), depth_of(limit), exact, self.filter(where, since, until))
-        return _listed(search.search(self.parts.corpus, self.parts.embedding, text, request))
+        hits = search.search(self.parts.corpus, self.parts.embedding, text, request)
+        if warning := self.search_warning(text):
+            warn(warning, stacklevel=2)
+        return _listed(hits)
 
     def search_warning(self, text: str) -> str | None:
         """What to tell the user if the encoder reads only the start of this search."""

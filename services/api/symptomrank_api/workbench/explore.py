@@ -78,13 +78,16 @@ async def ranking_page(
 async def find_page(
     request: Request, workspace: TheWorkspace, gate: TheGate, q: str = "", like: str | None = None
 ) -> Response:
-    results, origin = [], None
+    results, origin, warning = [], None, None
     if like is not None:
         results = await similar(workspace, gate, like)
         origin = next(iter(await gate.quick(workspace.sentences, [like])), None)
     elif q.strip():
         results = _folded(await gate.quick(workspace.search, q, FOUND))
-    return await render(request, "find.html", query=q.strip(), origin=origin, results=results, limit=FOUND)
+        warning = await gate.quick(workspace.search_warning, q)
+    return await render(
+        request, "find.html", query=q.strip(), origin=origin, results=results, limit=FOUND, warning=warning
+    )
 
 
 def _folded(hits: Sequence[Hit]) -> list[PassageDocument]:
