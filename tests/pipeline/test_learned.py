@@ -16,6 +16,8 @@ from symptomrank.formats.corpus import read_sentences
 from symptomrank.language.first_person import is_first_person
 from symptomrank.learning.recipe import Weights
 from symptomrank.learning.scoring import Learned, Panel, Traits, lengths
+from symptomrank.pipeline import fits
+from symptomrank.pipeline import highest as highest_module
 from symptomrank.pipeline.highest import highest
 from symptomrank.pipeline.request import ALL, Request
 from symptomrank.records import Head
@@ -172,3 +174,22 @@ def test_a_sentence_that_tells_of_two_symptoms_keeps_its_place_in_one_and_stays_
 
 def test_a_script_without_spaces_is_not_one_long_word():
     assert lengths(["so tired", "最近总是觉得很累，什么都不想做。"]).tolist() == pytest.approx(np.log([2, 8]))
+
+
+def test_a_refit_in_a_large_corpus_scans_for_its_own_symptom_alone(corpus, monkeypatch):
+    workspace, scans = corpus.workspace, []
+    monkeypatch.setattr(fits, "_SHORTLISTED_FROM", SIZE)
+    monkeypatch.setattr(highest_module, "SHORTLIST_DEPTH", 40)
+    workspace.parts.store.clear("fits")
+    assert_top(workspace.rank(SLEEP, heads(), limit=50).hits, corpus, brute_force(corpus, SLEEP), 50)
+    with Workspace(workspace.settings) as later:
+        later.judging.judge("first", SLEEP, corpus.sentences[0].id, False)
+        later.refit(SLEEP)
+        search = later.parts.store.search
+        monkeypatch.setattr(
+            later.parts.store, "search", lambda *asked: scans.extend(asked[1]) or search(*asked)
+        )
+        later.rank(SLEEP)
+        later.judging.undo("first", SLEEP)
+        later.refit(SLEEP)
+    assert len({query.vector.tobytes() for query in scans}) == 1

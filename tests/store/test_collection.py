@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 from symptomrank.errors import UnavailableError
-from symptomrank.store import open_store
+from symptomrank.store import graph, open_store
 from symptomrank.store.embedded import layout, read_ahead, rebuild
 from symptomrank.store.embedded.collection import EdgeCollection
 from symptomrank.store.protocol import Query
@@ -42,8 +42,17 @@ def rewrite(collection, with_graph=False, abandoned=lambda: False):
     collection.rewrite(DIMENSION, with_graph, abandoned)
 
 
+@pytest.fixture
+def large(collection, monkeypatch):
+    """Its vectors: two full segments, and a little more."""
+    monkeypatch.setattr(layout, "SEGMENT_POINTS", 2000)
+    return np.vstack([add(collection, range(start, start + 500)) for start in range(0, 4500, 500)])
+
+
 def graphs(path):
-    return list(path.glob("segments/*/vector_index/graph.bin"))
+    return [
+        file for file in path.glob("segments/*/segment.json") if f'"m":{graph.LINKS},' in file.read_text()
+    ]
 
 
 def test_a_growing_collection_gains_segments_and_still_holds_each_point_once(collection, path, monkeypatch):
@@ -75,6 +84,40 @@ def test_a_vacuum_erases_every_version_and_neither_builds_nor_drops_a_graph(coll
     assert [files_with(path.parent, marker) for marker in markers] == [[], []]
     assert collection.count() == 199
     assert bool(graphs(path)) == optimized
+
+
+def test_a_large_collection_is_scanned_by_its_codes_and_gives_the_exact_top(collection, path, large):
+    assert layout.has_codes(path) and not graphs(path)
+    for side in (None, True):
+        queries = [Query(vector, 50, side, offset=5) for vector in unit_vectors(10, seed=3) * 20]
+        exact = collection.search(queries, exact=True)
+        assert list(map(dict, collection.search(queries, exact=False))) == list(map(dict, exact))
+        rough = collection.search(
+            [each._replace(limit=200, offset=0, ceilings=True) for each in queries], False
+        )
+        over = [
+            dict(ceilings)[id] - score
+            for ceilings, top in zip(rough, exact, strict=True)
+            for id, score in top
+        ]
+        assert np.mean(np.array(over) > 0) > 0.95 and max(over) < 80 / DIMENSION**0.5 / 5
+
+
+def test_a_vacuum_of_a_large_collection_erases_text_and_keeps_the_codes(collection, path, large):
+    marker = mark(collection, 7, seed=1)
+    collection.delete([7, 3000])
+    rewrite(collection)
+    assert (files_with(path.parent, marker), collection.count(), layout.has_codes(path)) == ([], 4498, True)
+    assert collection.search([Query(large[8], 1)], exact=False)[0][0][0] == 8
+
+
+def test_optimize_gives_codes_to_a_large_collection_that_has_a_graph(collection, path, monkeypatch):
+    vectors = add(collection, range(1000))
+    rewrite(collection, with_graph=True)
+    assert graphs(path) and not layout.has_codes(path)
+    monkeypatch.setattr(layout, "SEGMENT_POINTS", 1000)
+    rewrite(collection, with_graph=True)
+    assert layout.has_codes(path) and collection.search([Query(vectors[8], 1)], exact=False)[0][0][0] == 8
 
 
 def test_a_vacuum_erases_bytes_that_belong_to_no_deleted_point(collection, path):

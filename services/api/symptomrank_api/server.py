@@ -12,6 +12,7 @@ from fastapi import FastAPI
 
 from symptomrank.errors import InputError, SymptomRankError
 from symptomrank.learning.heads import solver_threads
+from symptomrank.limits import RANKING_DEPTH
 from symptomrank.settings import Settings
 from symptomrank.workspace import Workspace
 from symptomrank_api.app import create_app
@@ -92,8 +93,9 @@ def _warm_up(workspace: Workspace, server: uvicorn.Server) -> None:
             if not server.should_exit:
                 workspace.rank(symptom.id)
         if not server.should_exit:
-            # A scan maps an embedded index into memory, which its graph would do page by page, as callers wait.
-            workspace.search("warm", 1, exact=not workspace.settings.qdrant_url)
+            workspace.search(
+                "warm", RANKING_DEPTH
+            )  # So deep a search scans, which maps the index into memory.
             for _ in range(3):  # The encoder compiles for each length of text, on whichever core is free.
                 workspace.parts.embedding.encoder.encode(["warm " * words for words in range(1, 31)])
             solver_threads()  # or the first refit would wait for it

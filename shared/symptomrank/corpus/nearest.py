@@ -13,8 +13,6 @@ from symptomrank.store.protocol import Collection, Query, Searchable
 _TIE_MARGIN = 16
 _PAGE = 200_000
 """The most that the store is asked for at once, since it answers with a Python object for each point."""
-_GRAPH_DEPTH = 10_000
-"""A graph search that is wide enough for more is slower than a scan."""
 
 
 class Matches(NamedTuple):
@@ -49,13 +47,15 @@ def nearest(
     exact: bool,
     collection: Collection = "sentences",
     filter: Filter = EVERYTHING,
+    ceilings: bool = False,
 ) -> list[Matches]:
     """For each head, its `depth` best and all that tie with the last of them. Ties go by point id."""
     sides = [[_Side(head, side) for side in ((True, False) if head.prior else (None,))] for head in heads]
-    # A graph loses its way among the few points that a filter leaves.
-    limit, exact = min(depth + _TIE_MARGIN, _PAGE), exact or depth > _GRAPH_DEPTH or bool(filter)
+    limit = min(depth + _TIE_MARGIN, _PAGE)
     while asked := [side for own in sides for side in _unfinished(own, depth)]:
-        queries = [Query(side.head.vector, limit, side.first_person, side.taken, filter) for side in asked]
+        queries = [
+            Query(side.head.vector, limit, side.first_person, side.taken, filter, ceilings) for side in asked
+        ]
         for side, answer in zip(asked, store.search(collection, queries, exact), strict=True):
             side.take(answer, limit)
         if any(not len(side.pages[-1].points) for side in asked) or 4 * limit <= _PAGE:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from functools import cache, partial
+from functools import cache
 from threading import Lock
 
 import numpy as np
@@ -16,11 +16,15 @@ from symptomrank.learning import heads
 from symptomrank.learning.heads import Design
 from symptomrank.learning.recipe import RECIPE, RIVALS_JUDGED, RIVALS_WRITTEN, Weights
 from symptomrank.learning.scoring import Learned, Panel
-from symptomrank.pipeline.highest import fed_back
+from symptomrank.pipeline.highest import fed_back, shortlisted
 from symptomrank.pipeline.request import Snapshot
 from symptomrank.records import Head, Sentence, Symptom, Training, Vectors
+from symptomrank.store.memory import MemoryStore
 from symptomrank.store.protocol import Payload, Point
 from symptomrank.text import digest, digest_of
+
+_SHORTLISTED_FROM = 500_000
+"""From this many sentences on, a scan with every head takes too long to follow each refit."""
 
 
 class Fits:
@@ -28,6 +32,7 @@ class Fits:
         self._corpus = corpus
         self._embedding = embedding
         self._designs: dict[str, tuple[str, Design]] = {}
+        self._shortlist: tuple[str, CorpusReader] | None = None
         self._designing = Lock()
 
     def centroids(
@@ -87,7 +92,9 @@ class Fits:
             return learned
 
         def moved(panel: Panel, training: Training) -> Panel:
-            fit = partial(fed_back, self._corpus, panel, size, exact)
+            def fit() -> list[Head]:
+                return fed_back(self.for_feedback(snapshot, weights, exact), panel, size, exact)
+
             return replace(
                 panel, heads=self.moved("own", replace(snapshot, training=training), weights, exact, fit)
             )
@@ -95,6 +102,28 @@ class Fits:
         written = moved(learned.written, Training())
         judged = moved(learned.judged, snapshot.training) if snapshot.training.judgments else written
         return replace(learned, written=written, judged=judged)
+
+    def for_feedback(self, snapshot: Snapshot, weights: Weights, exact: bool) -> CorpusReader:
+        """Where feedback looks: a large corpus's shortlist, which no judgment changes, or all of a smaller one."""
+        corpus, untaught = self._corpus, replace(snapshot, training=Training())
+        if snapshot.corpus.sentences < _SHORTLISTED_FROM:
+            return corpus
+        facts = snapshot.corpus.revision, weights.prior, weights.rivals, exact
+        key, kept = f"{self._heads_key(untaught)} {digest_of(facts)}", self._shortlist
+        if kept is None or kept[0] != key:
+            name = f"{snapshot.questionnaire.name}/shortlist"
+            found = [each.payload for each in corpus.store.retrieve("fits", [digest(name)])]
+            if found and found[0]["key"] == key:
+                ids = found[0]["points"]
+            else:
+                ids = shortlisted(corpus, self.unmoved(untaught, weights).written, exact)
+                blank = np.zeros((1, self._embedding.spec.dimension), np.float32)
+                if corpus.forgotten() == snapshot.forgotten:
+                    corpus.store.upsert(
+                        "fits", [digest(name)], blank, [{"name": name, "key": key, "points": ids}]
+                    )
+            self._shortlist = kept = key, corpus.over(MemoryStore(corpus.points(ids, vectors=True)))
+        return kept[1]
 
     def moved(
         self, encoder: str, snapshot: Snapshot, weights: Weights, exact: bool, fit: Callable[[], list[Head]]

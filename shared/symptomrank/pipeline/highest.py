@@ -23,6 +23,7 @@ _FIRST_REACH, _FURTHER = 8, 4
 """A scan costs much the same for any depth, so the first asks for more ids than are likely to be read."""
 _LEAST_READ = 128
 _REMEMBERED = 200_000
+SHORTLIST_DEPTH = 500
 
 
 class _Scores:
@@ -54,7 +55,7 @@ def highest(
     scores, depth = _Scores(corpus, learned), request.depth
 
     def search(ceilings: Sequence[Head], reach: int) -> list[Matches]:
-        return nearest(corpus.store, ceilings, reach, request.exact, filter=request.filter)
+        return nearest(corpus.store, ceilings, reach, request.exact, filter=request.filter, ceilings=True)
 
     # Deep lists come one at a time, since each can be as long as the corpus.
     for batch in [places] if depth <= AT_ONCE else [[place] for place in places]:
@@ -73,6 +74,12 @@ def tops(corpus: CorpusReader, panel: Panel, corpus_size: int, exact: bool) -> l
         return [[] for _ in panel.heads]
     lists = highest(corpus, Learned.of(panel), range(len(panel.heads)), Request((), depth, exact))
     return [each.points.tolist() for each in lists]
+
+
+def shortlisted(corpus: CorpusReader, panel: Panel, exact: bool) -> list[int]:
+    """The points that are near the top for any head."""
+    lists = highest(corpus, Learned.of(panel), range(len(panel.heads)), Request((), SHORTLIST_DEPTH, exact))
+    return sorted({point for each in lists for point in each.points.tolist()})
 
 
 def fed_back(corpus: CorpusReader, panel: Panel, corpus_size: int, exact: bool) -> list[Head]:

@@ -1,4 +1,4 @@
-"""A few thousand points in NumPy arrays, for the folds of a cross-validation."""
+"""A few thousand points in NumPy arrays, for a fold of a cross-validation or a shortlist."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -10,10 +10,11 @@ from symptomrank.store.protocol import Collection, Match, Payload, Point, Query
 
 
 class MemoryStore:
-    """For one thread."""
+    """Threads may share it once it is filled."""
 
-    def __init__(self) -> None:
+    def __init__(self, sentences: Sequence[Point] = ()) -> None:
         self._points: defaultdict[Collection, dict[int, Point]] = defaultdict(dict)
+        self._points["sentences"] = {point.id: point for point in sentences}
 
     def upsert(
         self, collection: Collection, ids: Sequence[int], vectors: Vectors, payloads: Sequence[Payload]

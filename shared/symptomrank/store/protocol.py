@@ -23,6 +23,8 @@ class Query(NamedTuple):
     offset: int = 0
     """How many of the best points to pass over."""
     filter: Filter = EVERYTHING
+    ceilings: bool = False
+    """The caller scores the points itself. So unless the search is exact, a score may be a little too high."""
 
 
 class Match(NamedTuple):

@@ -79,7 +79,12 @@ class Ensemble(Reranker):
             english = context.fits.is_english
             design = heads.design(symptoms, training.judgments, negatives, None, self._embed, english)
             fitted = heads.weighted([heads.fit_head(design, symptom) for symptom in symptoms], weights)
-            lists = tops(context.corpus, learned.written, snapshot.corpus.sentences, self._exact)
+            lists = tops(
+                context.fits.for_feedback(snapshot, weights, self._exact),
+                learned.written,
+                snapshot.corpus.sentences,
+                self._exact,
+            )
             found = [[sentence_of(point.payload) for point in context.corpus.points(top)] for top in lists]
             if not weights.feedback or not any(found):
                 return fitted

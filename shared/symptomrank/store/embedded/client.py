@@ -14,8 +14,6 @@ from symptomrank.store.embedded.address import Address
 from symptomrank.store.embedded.link import Link, connect
 from symptomrank.store.protocol import Collection, Match, Payload, Point, Query
 
-# Deeper than this, the wide search that a graph needs is slower than a scan of our small segments.
-GRAPH_DEPTH = 100
 _STOPPED = "The embedded store stopped{}. Check the free memory and disk space, and run this again."
 
 
@@ -60,10 +58,7 @@ class EmbeddedStore:
     ) -> list[list[Match]]:
         answers: dict[int, list[tuple[int, float]]] = {}
         for batch in query_batches(queries, self._dimension):
-            alike = list(batch.values())
-            found = self._call(
-                collection, "search", alike, exact or alike[0].offset + alike[0].limit > GRAPH_DEPTH
-            )
+            found = self._call(collection, "search", list(batch.values()), exact)
             answers.update(zip(batch, found, strict=True))
         return [list(map(Match._make, answers[position])) for position in range(len(queries))]
 

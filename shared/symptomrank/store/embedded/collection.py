@@ -1,19 +1,21 @@
 """One collection in the embedded engine. Only the host runs this, on a thread for each connection."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from threading import Lock
 
 import numpy as np
 import qdrant_edge as edge
 
+from symptomrank.errors import UnavailableError
 from symptomrank.filters import Filter
 from symptomrank.records import Vectors
-from symptomrank.store import graph
-from symptomrank.store.conditions import DAY, FIELDS, Conditions, unindexed
+from symptomrank.store.conditions import unindexed
 from symptomrank.store.embedded import layout, rebuild
 from symptomrank.store.embedded.disk import require_space
 from symptomrank.store.embedded.read_ahead import read_ahead
+from symptomrank.store.embedded.requests import Way, engine_filter, margin, request, way_of
 from symptomrank.store.protocol import Payload, Query
 
 # Real ids have 63 bits.
@@ -27,15 +29,16 @@ class EdgeCollection:
         rebuild.tidy(path)
         self._path = path
         self._loaded: edge.EdgeShard | None = None
-        self._scanned = False
+        self._scanned: set[Way] = set()
         # A rebuild holds `_writing` throughout, and `_using` only at its two ends.
         self._writing, self._using = Lock(), Lock()
 
     def upsert(self, ids: list[int], vectors: Vectors, payloads: list[Payload]) -> None:
         points = list(map(edge.Point, ids, vectors.tolist(), payloads))
-        with self._writing, self._using:
+        with self._writing:
             require_space(self._path.parent, vectors.nbytes + 4 * len(str(payloads)))
             self._make_room(vectors.shape[1])
+        with self._writing, self._using:
             layout.index_keys(self._shard, unindexed(payloads, self._shard.info().payload_schema))
             if self._path.name == "fits":
                 # A crash can tear an overwrite, and no ledger would redo this one. A lost fit is made anew.
@@ -54,16 +57,27 @@ class EdgeCollection:
         return [(r.id, r.payload, np.array(r.vector, np.float32) if vectors else None) for r in records]
 
     def search(self, queries: list[Query], exact: bool) -> list[list[tuple[object, float]]]:
-        batch = edge.QueryBatchRequest([_request(query, exact) for query in queries])
+        """The queries differ only in their vectors."""
         with self._using:
-            if exact and not self._scanned:
-                read_ahead(self._path)
-                self._scanned = True
-            answers = self._shard.query_batch(batch) if self._path.exists() else [[] for _ in queries]
-        return [[(point.id, point.score) for point in answer] for answer in answers]
+            if not self._path.exists():
+                return [[] for _ in queries]
+            way = way_of(queries[0], exact, layout.has_codes(self._path))
+            if way not in self._scanned and way != "graph":
+                read_ahead(self._path, codes=way == "codes")
+                self._scanned.add(way)
+            answers = self._shard.query_batch(
+                edge.QueryBatchRequest([request(each, way) for each in queries])
+            )
+        margins = [margin(query, way) for query in queries]
+        return [
+            [(point.id, point.score + more) for point in answer]
+            for answer, more in zip(answers, margins, strict=True)
+        ]
 
     def scroll(self, start: int, limit: int, filter: Filter) -> list[tuple[object, object]]:
-        request = edge.ScrollRequest(start, limit, _filter(filter), with_payload=True, with_vector=False)
+        request = edge.ScrollRequest(
+            start, limit, engine_filter(filter), with_payload=True, with_vector=False
+        )
         with self._using:
             records = self._shard.scroll(request)[0] if self._path.exists() else []
         return [(record.id, record.payload) for record in records]
@@ -78,8 +92,8 @@ class EdgeCollection:
         with self._using:
             return self._shard.info().points_count if self._path.exists() else 0
 
-    def rewrite(self, dimension: int, with_graph: bool, abandoned: Callable[[], bool]) -> None:
-        """Drop what was deleted, and build the graph if asked to or if there was one."""
+    def rewrite(self, dimension: int, optimize: bool, abandoned: Callable[[], bool]) -> None:
+        """Drop what was deleted. To optimize, a small collection gets a graph, and a large one codes."""
         with self._writing:
             if not self._path.exists():
                 return
@@ -91,10 +105,11 @@ class EdgeCollection:
                 self._shard.update(edge.UpdateOperation.upsert_points([spare]))
                 self._shard.update(edge.UpdateOperation.delete_points([_SPARE_ID]))
                 self._shard.flush()
-            rebuild.build_twin(self._path, dimension if with_graph else None, abandoned)
-            with self._using:
-                self._unload()
-                rebuild.adopt_twin(self._path)
+                is_large = (
+                    layout.has_codes(self._path) or self._shard.info().points_count >= layout.SEGMENT_POINTS
+                )
+            aim = layout.Aim(dimension, layout.SEGMENT_POINTS if is_large else 0) if optimize else None
+            self._rebuild(aim, abandoned)
 
     def flush(self) -> None:
         with self._using:
@@ -114,39 +129,27 @@ class EdgeCollection:
                 self._shard.update(operation)
 
     def _make_room(self, dimension: int) -> None:
-        if not self._path.exists():
-            layout.create_shard(self._path, dimension)
-        info = self._shard.info()
-        if info.points_count >= info.segments_count * layout.SEGMENT_POINTS:
+        with self._using:
+            if not self._path.exists():
+                layout.create_shard(self._path, dimension)
+            info = self._shard.info()
+            if info.points_count < info.segments_count * layout.SEGMENT_POINTS:
+                return
             self._unload()
             layout.add_segment(self._path, dimension)
             layout.index_keys(self._shard, info.payload_schema.keys() - {"first_person"})
+            self._shard.flush()
+        # With no room for that, the full segments are scanned as they are, and the next one tries again.
+        with suppress(UnavailableError):
+            self._rebuild(layout.Aim(dimension, layout.SEGMENT_POINTS), lambda: False)
+
+    def _rebuild(self, aim: layout.Aim | None, abandoned: Callable[[], bool]) -> None:
+        rebuild.build_twin(self._path, aim, abandoned)
+        with self._using:
+            self._unload()
+            rebuild.adopt_twin(self._path)
 
     def _unload(self) -> None:
         self._shard.flush()
         self._shard.close()  # This also drops its files from the system's cache.
-        self._loaded, self._scanned = None, False
-
-
-def _filter(filter: Filter, first_person: bool | None = None) -> edge.Filter | None:
-    choices, days = Conditions.of(filter)
-    must = [edge.FieldCondition(FIELDS, edge.MatchAny(each)) for each in choices]
-    if days:
-        must.append(edge.FieldCondition(DAY, range=edge.RangeFloat(gte=days[0], lte=days[1])))
-    if first_person is not None:
-        # The binding takes Python's own True for the integer 1, which matches nothing.
-        match = edge.MatchValue(np.bool_(first_person))  # type: ignore[arg-type]
-        must.append(edge.FieldCondition("first_person", match))
-    return edge.Filter(must=[*must]) if must else None
-
-
-def _request(query: Query, exact: bool) -> edge.QueryRequest:
-    return edge.QueryRequest(
-        query.limit,
-        query.offset,
-        query=edge.Query.Nearest(query.vector.tolist()),
-        filter=_filter(query.filter, query.first_person),
-        params=edge.SearchParams(hnsw_ef=graph.search_breadth(query.offset + query.limit), exact=exact),
-        with_payload=False,
-        with_vector=False,
-    )
+        self._loaded, self._scanned = None, set()

@@ -3,6 +3,7 @@
 import shutil
 from collections.abc import Iterable
 from pathlib import Path
+from typing import NamedTuple
 
 import qdrant_edge as edge
 
@@ -33,13 +34,32 @@ def index_keys(shard: edge.EdgeShard, keys: Iterable[str]) -> None:
         shard.update(edge.UpdateOperation.create_field_index(key, index))
 
 
-def graph_config(dimension: int) -> edge.EdgeConfig:
-    """A shard remembers this, so that a later vacuum keeps its graph."""
-    return edge.EdgeConfig(
-        _vectors(dimension, edge.VectorStorageDatatype.Float16),
-        hnsw_config=edge.HnswIndexConfig(graph.LINKS, graph.BUILD_BREADTH, graph.FULL_SCAN_KB),
-        optimizers=_optimizers(dimension, with_graph=True),
-    )
+class Aim(NamedTuple):
+    """What a rebuild is to make of the segments. A shard remembers it, so that a later vacuum keeps it."""
+
+    dimension: int
+    full: int
+    """The points in a full segment, which is closed to writes and gets 4-bit codes. With 0, each gets a graph."""
+
+    def config(self) -> edge.EdgeConfig:
+        codes = edge.TurboQuantQuantizationConfig(bits=edge.TurboQuantBitSize.Bits4, memory=edge.Memory.Cold)
+        return edge.EdgeConfig(
+            _vectors(self.dimension, edge.VectorStorageDatatype.Float16),
+            hnsw_config=edge.HnswIndexConfig(
+                0 if self.full else graph.LINKS, graph.BUILD_BREADTH, graph.FULL_SCAN_KB
+            ),
+            quantization_config=codes if self.full else None,
+            optimizers=_optimizers(
+                self.dimension,
+                indexed_from=max(1, _kilobytes(self.full // 2, self.dimension)),
+                full=self.full,
+            ),
+            id_tracker_memory=edge.Memory.Cold if self.full else None,
+        )
+
+
+def has_codes(path: Path) -> bool:
+    return any(path.glob("segments/*/vector_storage/quantized.config.json"))
 
 
 def _empty_shard(path: Path, dimension: int) -> Path:
@@ -48,7 +68,7 @@ def _empty_shard(path: Path, dimension: int) -> Path:
     types = edge.VectorStorageDatatype
     config = edge.EdgeConfig(
         _vectors(dimension, types.Float32 if path.name == "fits" else types.Float16),
-        optimizers=_optimizers(dimension, with_graph=False),
+        optimizers=_optimizers(dimension, indexed_from=0),
         # The ledger redoes what was not flushed, and a log would keep deleted text.
         wal_enabled=False,
     )
@@ -66,11 +86,15 @@ def _vectors(dimension: int, datatype: edge.VectorStorageDatatype) -> edge.EdgeV
     return edge.EdgeVectorParams(dimension, edge.Distance.Dot, datatype=datatype, memory=edge.Memory.Cold)
 
 
-def _optimizers(dimension: int, with_graph: bool) -> edge.EdgeOptimizersConfig:
+def _optimizers(dimension: int, indexed_from: int, full: int = 0) -> edge.EdgeOptimizersConfig:
     return edge.EdgeOptimizersConfig(
         deleted_threshold=1e-9,
         vacuum_min_vector_number=1,
         default_segment_number=2,
-        max_segment_size=SEGMENT_POINTS * dimension * 2 // 1024,
-        indexing_threshold=1 if with_graph else 0,
+        max_segment_size=_kilobytes(full or SEGMENT_POINTS, dimension),
+        indexing_threshold=indexed_from,
     )
+
+
+def _kilobytes(points: int, dimension: int) -> int:
+    return points * dimension * 2 // 1024

@@ -8,9 +8,12 @@ from pathlib import Path
 _LEAST_BYTES = 100 * 2**20
 
 
-def read_ahead(shard: Path) -> None:
-    """Bring a large shard's vectors into the system's cache, if they fit. A failure costs only time."""
-    files = [file for file in shard.glob("segments/*/vector_storage/**/*") if file.is_file()]
+def read_ahead(shard: Path, codes: bool) -> None:
+    """Bring a large shard's vectors or codes into the system's cache, if they fit. A failure costs only time."""
+    found = shard.glob("segments/*/vector_storage/**/*")
+    files = [
+        file for file in found if file.is_file() and ("quantized" in str(file.relative_to(shard))) == codes
+    ]
     memory = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
     if _LEAST_BYTES < sum(file.stat().st_size for file in files) < memory / 2:
         with ThreadPoolExecutor(4) as threads:

@@ -1,4 +1,4 @@
-"""Vacuum a shard or build its graph, on a twin and in another process, so that searches go on meanwhile.
+"""Vacuum a shard, or build its graph or its codes, on a twin and in another process, so that searches go on meanwhile.
 
 The twin's files are hard links. That is safe while nothing writes to the shard: the optimizer only reads
 old segments, and unlinks them. A rebuild that is cut short leaves the shard as it was.
@@ -18,15 +18,15 @@ import qdrant_edge as edge
 
 from symptomrank.errors import UnavailableError
 from symptomrank.store.embedded.disk import require_space
-from symptomrank.store.embedded.layout import graph_config
+from symptomrank.store.embedded.layout import Aim
 
 
-def build_twin(path: Path, graph_dimension: int | None, abandoned: Callable[[], bool]) -> None:
+def build_twin(path: Path, aim: Aim | None, abandoned: Callable[[], bool]) -> None:
     twin = path.with_suffix(".draft")
     shutil.rmtree(twin, ignore_errors=True)
     try:
         shutil.copytree(path, twin, copy_function=_link_or_copy)
-        command = [sys.executable, "-P", "-m", __name__, str(twin), str(graph_dimension or 0)]
+        command = [sys.executable, "-P", "-m", __name__, str(twin), *map(str, aim or ())]
         with subprocess.Popen(command, stdin=subprocess.PIPE, close_fds=False) as worker:
             try:
                 while worker.returncode is None and not abandoned():
@@ -67,17 +67,17 @@ def _link_or_copy(source: str, target: str) -> None:
         shutil.copy(source, target)
 
 
-def _optimize(twin: str, graph_dimension: int) -> None:
+def _optimize(twin: str, aim: Aim | None) -> None:
     # No thread can watch the host while the engine holds the GIL. SIGIO ends us when its pipe closes.
     fcntl.fcntl(sys.stdin, fcntl.F_SETOWN, os.getpid())
     fcntl.fcntl(sys.stdin, fcntl.F_SETFL, os.O_ASYNC)
     if select([sys.stdin], [], [], 0)[0]:
         sys.exit(1)
-    shard = edge.EdgeShard.load(twin, graph_config(graph_dimension) if graph_dimension else None)
+    shard = edge.EdgeShard.load(twin, aim.config() if aim else None)
     shard.optimize()
     shard.flush()  # Only this drops the old segments.
     shard.close()
 
 
 if __name__ == "__main__":
-    _optimize(sys.argv[1], int(sys.argv[2]))
+    _optimize(sys.argv[1], Aim(*map(int, sys.argv[2:])) if sys.argv[2:] else None)

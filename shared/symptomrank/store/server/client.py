@@ -19,6 +19,8 @@ from symptomrank.store.server.layout import NAMES, Layout, claim, index_key
 from symptomrank.store.server.remote import TIMEOUT_SECONDS, Remote
 from symptomrank.store.server.rewrite import rewrite
 
+_GRAPH_DEPTH = 10_000
+"""A graph search that is wide enough for more is slower than a scan."""
 _SEARCHED = (NAMES["sentences"], NAMES["preprocessed"])
 _POLL_SECONDS = 0.2
 _QUICK_TO_COPY = 50_000
@@ -169,11 +171,15 @@ def _filter(filter: Filter, first_person: bool | None = None) -> models.Filter |
 
 
 def _request(query: Query, spare: int, exact: bool) -> models.QueryRequest:
+    depth = query.offset + query.limit
     return models.QueryRequest(
         query=query.vector.tolist(),
         filter=_filter(query.filter, query.first_person),
         limit=query.limit * spare,
         offset=query.offset,
-        params=models.SearchParams(hnsw_ef=graph.search_breadth(query.offset + query.limit), exact=exact),
+        # A graph loses its way among the few points that a filter leaves.
+        params=models.SearchParams(
+            hnsw_ef=graph.search_breadth(depth), exact=exact or bool(query.filter) or depth > _GRAPH_DEPTH
+        ),
         with_payload=False,
     )
