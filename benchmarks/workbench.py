@@ -51,9 +51,9 @@ def work_on(symptom: int, client: httpx.Client, watch: Stopwatch) -> None:
     watch.time("More like this", "/find", like=taught[0]["id"])
     watch.time("Judging set-up", "/judge")
 
-    def judge(sentences: list[dict[str, str]], purpose: str, view: str, **sitting: object) -> None:
+    def judge(sentences: list[dict[str, str]], purpose: str, view: str, **choice: object) -> None:
         for number, sentence in enumerate(sentences):
-            watch.time(view, "/judge/queue", assessor="benchmark", symptom=symptom, **sitting)
+            watch.time(view, "/judge/queue", symptom=symptom, **choice)
             verdict = {"assessor": "benchmark", "symptom": symptom, "id": sentence["id"], "purpose": purpose}
             watch.time("Verdict", "/verdicts", "POST", verdict | {"relevant": number % 3 > 0})
 
@@ -62,6 +62,10 @@ def work_on(symptom: int, client: httpx.Client, watch: Stopwatch) -> None:
     asked = {"assessor": "benchmark", "system": SYSTEMS, "limit": REFIT_EVERY}
     pooled = client.get(f"/symptoms/{symptom}/pool", params=asked).json()["sentences"]
     judge(pooled, "evaluate", "Pool", system=SYSTEMS)
+    watch.time("Drawing a sample", f"/symptoms/{symptom}/sample", "POST")
+    sampled = client.get(f"/symptoms/{symptom}/count-queue?assessor=benchmark").json()["sentences"]
+    judge(sampled, "count", "Count queue", queue="count")
+    watch.time("Estimate", "/count", symptom=symptom)
     watch.time("Learn page", "/learn")
     watch.time("Disagreements", "/compare/disagreements", symptom=symptom)
     watch.time("Compare, ranking every judged symptom anew", "/compare", system=SYSTEMS)
@@ -84,6 +88,7 @@ def main() -> None:
             running(["serve", "--port", "0"], {"SYMPTOMRANK_DATA": str(data)}, log) as server,
             httpx.Client(base_url=announced_url(server, log), timeout=600, trust_env=False) as client,
         ):
+            client.post("/judge", data={"assessor": "benchmark"})  # It sets the cookie with the name.
             watch = Stopwatch(client)
             for symptom in islice(cycle(client.get("/symptoms").json()), args.rounds):
                 work_on(symptom["id"], client, watch)

@@ -65,6 +65,21 @@ class Filter:
         where = {field: list(values) for field, values in self.where}
         return {"where": where, "since": self.since or None, "until": self.until or None}
 
+    @property
+    def query(self) -> dict[str, object]:
+        """As the parameters of an address."""
+        where = [f"{field}={value}" for field, values in self.where for value in values]
+        return self.document() | {"where": where}
+
+    def covers(self, other: "Filter") -> bool:
+        """Whether it passes all that the other does."""
+        values = dict(other.where)
+        return (
+            all(field in values and set(values[field]) <= set(own) for field, own in self.where)
+            and self.since <= other.since
+            and (not self.until or "" < other.until <= self.until)
+        )
+
     def admits(self, sentence: Sentence) -> bool:
         return self.admits_date(sentence.date) and self.admits_values(fields_of(sentence).get)
 

@@ -22,3 +22,10 @@ def test_the_suffix_picks_the_format(tmp_path):
     assert (tmp_path / "plot.PNG").read_bytes().startswith(b"\x89PNG")
     with pytest.raises(InputError, match=r"\.png, \.svg, \.pdf"):
         save_plot(REPORT, tmp_path / "plot.doc")
+
+
+def test_a_long_name_is_wrapped_to_fit_the_legend():
+    name = "a_long_name_" * 6
+    picture = plot_svg(evaluate([Qrel(1, "a", True)], [Run(name, {1: {"a": 1.0}})]), "per-symptom")
+    lines = [text.strip() for text in ElementTree.fromstring(picture).itertext()]
+    assert name in "".join(lines) and max(len(line) for line in lines if "long" in line) <= 48

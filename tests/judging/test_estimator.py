@@ -46,6 +46,18 @@ def test_coverage_holds_in_harder_cases(case):
     assert trials(30, case)[0] >= 0.93
 
 
+def test_coverage_holds_for_groups_that_differ_greatly():
+    def unequal(seed):
+        rng = np.random.default_rng(seed)
+        groups = rng.integers(3, size=SENTENCES)
+        odds = (40 / np.arange(1, SENTENCES + 1)) ** 1.5 * np.array([3, 0.5, 0.05])[groups]
+        return rng.random(SENTENCES) < odds / (1 + odds), groups
+
+    assert (
+        summary(each for seed in range(30) for each in stratified(unequal(seed), 400, seed, True))[0] >= 0.93
+    )
+
+
 def test_a_sample_that_is_all_judged_gives_the_truth():
     sizes, places, strata = draw(200, 0)
     labels = np.select([places < 10, places < 14], [Label.PRESENT, Label.DENIED], Label.NOT_RELEVANT)

@@ -5,6 +5,7 @@ from playwright.sync_api import expect, sync_playwright
 
 from symptomrank_indexer import index
 from tests.serving import serving
+from tests.study import study_copy
 
 AWKWARD = """\
 <DOC><DOCNO>odd_0_0</DOCNO><PRE>&lt;img src=x onerror=alert(1)&gt;</PRE>
@@ -49,3 +50,9 @@ def page(browser):
 def url(workspace):
     with serving(workspace) as url:
         yield url
+
+
+@pytest.fixture
+def study(tmp_path_factory, tmp_path):
+    with study_copy(tmp_path_factory, tmp_path) as workspace:
+        yield workspace

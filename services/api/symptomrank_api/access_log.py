@@ -12,7 +12,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from symptomrank_api.problems import problem
 
 _log = logging.getLogger(__name__)
-_POLLED = ("/healthz", "/readyz", "/metrics")
+_POLLED = ("/healthz", "/readyz", "/metrics", "/parts/progress")
 
 
 class AccessLog:

@@ -7,6 +7,7 @@ import typer
 
 from symptomrank.phrases import counted, printable
 from symptomrank_cli.console import say
+from symptomrank_cli.filter_flags import SinceFlag, UntilFlag, WhereFlag
 from symptomrank_cli.flags import with_settings
 from symptomrank_cli.reports import JsonFlag, chosen_form, print_table
 
@@ -22,9 +23,9 @@ def estimate(
     by: Annotated[
         str | None, typer.Option(metavar="group|month|year|FIELD", help="Add a row for each.")
     ] = None,
-    where: Annotated[list[str] | None, typer.Option(metavar="FIELD=VALUE")] = None,
-    since: Annotated[str | None, typer.Option(metavar="DATE")] = None,
-    until: Annotated[str | None, typer.Option(metavar="DATE")] = None,
+    where: WhereFlag = None,
+    since: SinceFlag = None,
+    until: UntilFlag = None,
     form: Annotated[
         Literal["table", "csv", "json"] | None, typer.Option("--format", help="[default: table]")
     ] = None,

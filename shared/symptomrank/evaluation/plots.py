@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from io import StringIO
 from pathlib import Path
+from textwrap import fill
 from threading import Lock
 from typing import Any, Literal
 
@@ -21,6 +22,7 @@ _SUFFIXES = (".png", ".svg", ".pdf")
 _COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#888888")
 _MARKERS = "osD^vP"
 _INKED = ("text.color", "axes.labelcolor", "axes.edgecolor", "xtick.color", "ytick.color")
+_LEGEND_CHARACTERS = 48
 _DRAWING = Lock()  # matplotlib's settings are global
 
 
@@ -70,7 +72,9 @@ def _figure(
             axes.grid(color="#888888", alpha=0.25)
             axes.spines[["top", "right"]].set_visible(False)
         labels = [f"{run} (AP {figures['AP']:.3f})" for run, figures in report.overall.items()]
-        figure.legend(axes.lines, labels, loc="outside lower center", ncols=2 * len(kinds), frameon=False)
+        columns = len(kinds) * (1 if max(map(len, labels)) > _LEGEND_CHARACTERS // 2 else 2)
+        wrapped = [fill(label, _LEGEND_CHARACTERS) for label in labels]
+        figure.legend(axes.lines, wrapped, loc="outside lower center", ncols=columns, frameon=False)
         yield figure
 
 

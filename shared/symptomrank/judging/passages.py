@@ -26,11 +26,11 @@ def fold(hits: Iterable[Hit]) -> list[Passage]:
 
 
 def first_passages(search: Callable[[int], Sequence[Hit]], count: int) -> list[Passage]:
-    """`count` of them with all their copies, and one more if there are more. `search` takes a depth.
+    """`count` of them with all their copies, or as many as there are. `search` takes a depth.
 
     Equal texts score alike, so a passage is whole once another text has come after it.
     """
     depth = 2 * count + 1
     while len(passages := fold(hits := search(depth))) <= count and len(hits) == depth < _DEEPEST:
         depth = min(4 * depth, _DEEPEST)
-    return passages[: count + 1]
+    return passages[:count]

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Set
 from typing import Literal, Protocol
 
-from symptomrank.filters import Day, Where
+from symptomrank.filters import Where
 from symptomrank.formats.runs import Run
 from symptomrank.judging.uploads import Uploads
 from symptomrank.limits import RANKING_DEPTH
@@ -21,8 +21,6 @@ class Ranker(Protocol):
         *,
         limit: int | Literal["all"] = ...,
         where: Where = None,
-        since: Day = None,
-        until: Day = None,
     ) -> Ranking: ...
 
 

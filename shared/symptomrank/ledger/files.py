@@ -166,3 +166,9 @@ def gone_and_empty(connection: sqlite3.Connection) -> list[tuple[int, Path, Stat
 
 def _path(stored: bytes) -> Path:
     return Path(os.fsdecode(stored))
+
+
+def first_paths(db: Database, count: int) -> list[Path]:
+    """Of the files whose sentences are in the index."""
+    rows = db.rows(f"SELECT path FROM files WHERE {_HAS_SENTENCES} LIMIT ?", (count,))
+    return [Path(os.fsdecode(path)) for (path,) in rows]

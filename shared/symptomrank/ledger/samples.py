@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from typing import Any
 
 from symptomrank.filters import Filter
@@ -24,6 +24,9 @@ class Sample:
     """Of the strata, from the top."""
     kept: list[int]
     """How many of each were drawn."""
+
+    def document(self) -> dict[str, Any]:
+        return asdict(self) | {"filter": self.filter.document()}
 
 
 class SampleTable:

@@ -57,8 +57,9 @@ def read_status(db: Database, questionnaire: str) -> Status:
             rows = connection.execute(f"SELECT path FROM files WHERE {where} ORDER BY path LIMIT 3")
             return [path.decode(errors="replace") for (path,) in rows]
 
+        sentences = int(connection.execute(f"SELECT total(sentences) {_WRITERS}").fetchone()[0])
         return Status(
-            sentences=int(connection.execute(f"SELECT total(sentences) {_WRITERS}").fetchone()[0]),
+            sentences=sentences,
             writers=count(_WRITERS),
             files=count("FROM files WHERE state IN ('taken', 'due')"),
             failed_files=count("FROM files WHERE error NOT NULL"),
@@ -67,7 +68,7 @@ def read_status(db: Database, questionnaire: str) -> Status:
             gone_files=count(f"FROM files WHERE {_GONE}"),
             gone=first(_GONE),
             complete=corpus.complete,
-            coverage=corpus.coverage,
+            coverage=_coverage(corpus, sentences),
             preprocessed=is_preprocessed(connection),
             questionnaire=questionnaire,
             judgments=summary(connection, questionnaire)["count"],
@@ -77,3 +78,10 @@ def read_status(db: Database, questionnaire: str) -> Status:
             encoder=get_fact(connection, "encoder"),
             last_run=get_fact(connection, "last_run"),
         )
+
+
+def _coverage(published: Corpus, sentences: int) -> float:
+    """The count goes on rising between two revisions, and the share must keep up with it."""
+    if published.complete or not 0 < published.sentences < sentences:
+        return published.coverage
+    return min(0.99, round(published.coverage * sentences / published.sentences, 3))

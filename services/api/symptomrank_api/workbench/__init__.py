@@ -1,15 +1,27 @@
-"""The page: explore, judge, learn and compare. Each view shows what a REST route beside it returns."""
+"""The page: explore, judge, learn, compare and count. Each view shows what a REST route beside it returns."""
 
 from pathlib import Path
 
 from fastapi import FastAPI
 from fastapi.staticfiles import StaticFiles
 
-from symptomrank_api.workbench import compare, explore, judge, learn
+from symptomrank_api.workbench import (
+    compare,
+    count,
+    explore,
+    find,
+    home,
+    judge,
+    learn,
+    queue_pages,
+    rendering,
+)
 
 
 def install(app: FastAPI) -> None:
-    for part in (explore, judge, learn, compare):
+    for part in (explore, find, judge, learn, compare, count):
         app.include_router(part.rest)
-        app.include_router(part.pages)
+    for view in (home, explore, find, queue_pages, learn, compare, count):
+        app.include_router(view.pages)
     app.mount("/static", StaticFiles(directory=Path(__file__).with_name("static")))
+    app.add_exception_handler(404, rendering.not_found)

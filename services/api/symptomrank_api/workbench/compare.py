@@ -1,6 +1,6 @@
 """Systems against judgments: uploads, the table, its plots, and the hits on which two systems differ."""
 
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from typing import Annotated, Any, Literal
 
 from fastapi import APIRouter, Depends, Form, Query, Request, Response, UploadFile
@@ -12,9 +12,11 @@ from symptomrank.judging.comparison import Disagreement
 from symptomrank.judging.queues import POOL_DEPTH
 from symptomrank.ledger.uploads import Kind, Upload
 from symptomrank.methods import DEFAULT_METHOD
+from symptomrank.phrases import counted
+from symptomrank.text import digest_of
 from symptomrank_api.dependencies import TheGate, TheWorkspace
-from symptomrank_api.workbench.documents import DisagreementDocument
-from symptomrank_api.workbench.rendering import page_router, render
+from symptomrank_api.workbench.documents import DisagreementDocument, UploadDocument
+from symptomrank_api.workbench.rendering import attempt, page_router, render
 from symptomrank_api.workbench.systems import Depth, Systems, choices, rank_ahead
 
 rest, pages = APIRouter(tags=["compare"]), page_router()
@@ -51,9 +53,12 @@ def upload(
     kind: Annotated[Kind, Form()],
     file: UploadFile,
     name: Annotated[str, Form()] = "",
-) -> Upload:
-    """Keeps a TREC run or a qrels file under `name`, or its file's name, in place of any so named."""
-    return workspace.judging.uploads.add(kind, name or file.filename or "", file.file.read())
+    replace: Annotated[bool, Form(description="Without it, another upload of that name is a 409.")] = False,
+) -> UploadDocument:
+    """Keeps a TREC run or a qrels file under `name`, or its file's name."""
+    kept = workspace.judging.uploads.add(kind, name.strip() or file.filename or "", file.file.read(), replace)
+    notice = f"Left out {counted(kept.dropped, 'row')} of forgotten writers." if kept.dropped else None
+    return UploadDocument(**asdict(kept), notice=notice)
 
 
 @rest.get("/uploads")
@@ -81,6 +86,7 @@ async def comparison_plot(
     plot: Literal["per-symptom", "precision-recall"],
     report: TheReport,
     dark: bool = False,
+    version: Annotated[str, Query(description="Ignored. A browser asks again when it changes.")] = "",
 ) -> Response:
     def draw() -> str:
         from symptomrank.evaluation.plots import plot_svg
@@ -113,16 +119,20 @@ async def compare_page(
 ) -> Response:
     kept = await run_in_threadpool(uploads, workspace)
     judged = bool(await run_in_threadpool(workspace.judging.truth))
-    ready = bool(system) and (judged or truth.qrels is not None)
+    is_asked = bool(system) or "qrels" in request.query_params
+    ready = is_asked and (judged or truth.qrels is not None)
+    report, problem = await attempt(_report(workspace, gate, truth, system)) if ready else (None, None)
     return await render(
         request,
         "compare.html",
+        problem,
         systems=await gate.quick(choices, workspace, gate),
-        chosen=system or [DEFAULT_METHOD, "config1"],
+        chosen=system if is_asked else [DEFAULT_METHOD, "config1"],
         truth=truth,
         judged=judged,
         uploads=kept,
-        report=await _report(workspace, gate, truth, system) if ready else None,
+        report=report,
+        version=report and digest_of([report.document(), report.precision]),
         measures=MEASURES,
         quality=QUALITY_MEASURES,
         level=SIGNIFICANCE_LEVEL,
@@ -139,12 +149,17 @@ async def disagreements_page(
     first: str = DEFAULT_METHOD,
     second: str = "config1",
     depth: Depth = POOL_DEPTH,
+    labels: bool = False,
 ) -> Response:
+    """The labels are shown only on request, and then with no way on to the pool, which is judged blind."""
     found = workspace.questionnaire.find(symptom or workspace.questionnaire.symptoms[0].id)
+    rows, problem = await attempt(disagreements(workspace, gate, truth, found.slug, first, second, depth))
     return await render(
         request,
         "disagreements.html",
-        rows=await disagreements(workspace, gate, truth, found.slug, first, second, depth),
+        problem,
+        rows=rows,
+        labels=labels,
         systems=await gate.quick(choices, workspace, gate),
         symptom=found,
         first=first,

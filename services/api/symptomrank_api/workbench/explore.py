@@ -1,21 +1,23 @@
-"""Reading: the symptoms, a ranking with its reasons, and searches by words or by a sentence."""
+"""A symptom's ranking, with its reasons."""
 
-from collections.abc import Sequence
+from dataclasses import replace
 from typing import Annotated
 
 from fastapi import APIRouter, Query, Request, Response
 
+from symptomrank.formats.rankings import format_rankings
 from symptomrank.judging import fold
-from symptomrank.limits import RANKING_DEPTH
+from symptomrank.limits import PAGE_HITS, RANKING_DEPTH
 from symptomrank.methods import DEFAULT_METHOD
-from symptomrank.records import Hit
-from symptomrank_api.dependencies import TheGate, TheWorkspace
+from symptomrank_api.dependencies import TheFilter, TheGate, TheWorkspace
 from symptomrank_api.workbench.documents import PassageDocument, PassagesDocument
-from symptomrank_api.workbench.rendering import page_router, render
-from symptomrank_api.workbench.systems import Depth
+from symptomrank_api.workbench.filter_form import TheFilterForm
+from symptomrank_api.workbench.rendering import attempt, page_router, render, spreadsheet
+from symptomrank_api.workbench.systems import PAGE_SIZE, Depth, Page
 
-PAGE_SIZE = 25
-FOUND = 50
+BEST_METHOD = "ensemble"
+
+Hits = Annotated[int, Query(ge=1, le=PAGE_HITS, description="How many hits are folded.")]
 
 rest, pages = APIRouter(tags=["explore"]), page_router()
 
@@ -24,33 +26,21 @@ rest, pages = APIRouter(tags=["explore"]), page_router()
 async def passages(
     workspace: TheWorkspace,
     gate: TheGate,
+    filter: TheFilter,
     id: str,
     method: str = DEFAULT_METHOD,
     limit: Depth = PAGE_SIZE,
     offset: Annotated[int, Query(ge=0)] = 0,
+    depth: Hits = RANKING_DEPTH,
 ) -> PassagesDocument:
     """A ranking with equal texts folded together, and why each is there."""
-    ranking = await gate.rank(id, method)
-    folded = fold(ranking.hits)
+    ranking = await gate.rank(id, method, depth=depth, filter=filter)
+    hits = ranking.hits[:depth]
+    folded = fold(hits)
     shown = folded[offset : offset + limit]
     examples = await gate.quick(workspace.nearest_examples, id, [each.hit.sentence for each in shown])
     results = list(map(PassageDocument.of, shown, examples))
-    return PassagesDocument(
-        method=ranking.method, hits=len(ranking.hits), passages=len(folded), results=results
-    )
-
-
-@rest.get("/similar")
-async def similar(
-    workspace: TheWorkspace, gate: TheGate, id: str, limit: Depth = FOUND
-) -> list[PassageDocument]:
-    """The sentences nearest to an indexed one, with equal texts folded together."""
-    return _folded(await gate.quick(workspace.similar, id, limit))
-
-
-@pages.get("/")
-async def home(request: Request) -> Response:
-    return await render(request, "home.html")
+    return PassagesDocument(method=ranking.method, hits=len(hits), passages=len(folded), results=results)
 
 
 @pages.get("/explore/{id}")
@@ -58,37 +48,45 @@ async def ranking_page(
     request: Request,
     workspace: TheWorkspace,
     gate: TheGate,
+    filter: TheFilterForm,
     id: str,
     method: str = DEFAULT_METHOD,
-    page: Annotated[int, Query(ge=1, le=RANKING_DEPTH // PAGE_SIZE)] = 1,
+    page: Page = 1,
+    depth: Hits = RANKING_DEPTH,
 ) -> Response:
-    found = await passages(workspace, gate, id, method, PAGE_SIZE, (page - 1) * PAGE_SIZE)
+    async def find() -> PassagesDocument:
+        return await passages(
+            workspace, gate, filter.parsed(), id, method, PAGE_SIZE, (page - 1) * PAGE_SIZE, depth
+        )
+
+    symptom = workspace.questionnaire.find(id)
+    found, problem = await attempt(find())
     return await render(
         request,
         "ranking.html",
-        symptom=workspace.questionnaire.find(id),
+        problem,
+        symptom=symptom,
+        method=method.lower(),
         methods=await gate.quick(gate.methods),
+        best=BEST_METHOD,
+        filter=filter,
         found=found,
         page=page,
-        pages=-(-found.passages // PAGE_SIZE),
+        pages=-(-found.passages // PAGE_SIZE) if found else 0,
+        depth=None if depth == RANKING_DEPTH else depth,
+        deeper=min(2 * depth, PAGE_HITS) if found and found.hits == depth < PAGE_HITS else None,
     )
 
 
-@pages.get("/find")
-async def find_page(
-    request: Request, workspace: TheWorkspace, gate: TheGate, q: str = "", like: str | None = None
+@pages.get("/explore/{id}/ranking.csv")
+async def ranking_table(
+    workspace: TheWorkspace,
+    gate: TheGate,
+    filter: TheFilter,
+    id: str,
+    method: str = DEFAULT_METHOD,
+    limit: Hits = RANKING_DEPTH,
 ) -> Response:
-    results, origin, warning = [], None, None
-    if like is not None:
-        results = await similar(workspace, gate, like)
-        origin = next(iter(await gate.quick(workspace.sentences, [like])), None)
-    elif q.strip():
-        results = _folded(await gate.quick(workspace.search, q, FOUND))
-        warning = await gate.quick(workspace.search_warning, q)
-    return await render(
-        request, "find.html", query=q.strip(), origin=origin, results=results, limit=FOUND, warning=warning
-    )
-
-
-def _folded(hits: Sequence[Hit]) -> list[PassageDocument]:
-    return [PassageDocument.of(passage, []) for passage in fold(hits)]
+    ranking = await gate.rank(id, method, depth=limit, filter=filter)
+    top, fields = replace(ranking, hits=ranking.hits[:limit]), workspace.parts.fields
+    return spreadsheet(await gate.quick(lambda: format_rankings([top], "csv", fields.kept())))

@@ -1,22 +1,17 @@
-"""Judging: the two queues, and verdicts."""
+"""Judging: the pool, the teaching queue, and verdicts."""
 
-from typing import Annotated, Literal
+from typing import Literal
 
-from fastapi import APIRouter, Query, Request, Response
-from pydantic import BaseModel, Field
-from starlette.concurrency import run_in_threadpool
+from fastapi import APIRouter
 
 from symptomrank.errors import NotFoundError
 from symptomrank.judging.queues import POOL_DEPTH, REFIT_EVERY, Queue
-from symptomrank.limits import RANKING_DEPTH
-from symptomrank.methods import DEFAULT_METHOD
 from symptomrank.records import Purpose
 from symptomrank_api.dependencies import TheGate, TheWorkspace
 from symptomrank_api.workbench.documents import QueueDocument, VerdictDocument
-from symptomrank_api.workbench.rendering import page_router, render
-from symptomrank_api.workbench.systems import Depth, Systems, choices, rank_ahead
+from symptomrank_api.workbench.systems import Depth, Systems, rank_ahead
 
-rest, pages = APIRouter(tags=["judge"]), page_router()
+rest = APIRouter(tags=["judge"])
 
 
 @rest.get("/symptoms/{id}/pool", response_model=QueueDocument)
@@ -28,10 +23,14 @@ async def pool(
     system: Systems,
     depth: Depth = POOL_DEPTH,
     limit: Depth = 100,
+    purpose: Literal["train", "evaluate"] = "evaluate",
 ) -> Queue:
-    """What the assessor has yet to judge in the systems' top `depth`: shuffled, and with no scores."""
+    """What the assessor has yet to judge in the systems' top `depth`: shuffled, and with no scores.
+
+    A sentence that has the other purpose gives its place to the next one down.
+    """
     await rank_ahead(gate, system, [id])
-    return await gate.quick(workspace.judging.pool, assessor, id, system, depth, limit)
+    return await gate.quick(workspace.judging.pool, assessor, id, system, depth, limit, purpose)
 
 
 @rest.get("/symptoms/{id}/teaching-queue", response_model=QueueDocument)
@@ -45,21 +44,28 @@ async def teaching_queue(
 
 @rest.post("/verdicts")
 def save_verdict(workspace: TheWorkspace, verdict: VerdictDocument) -> VerdictDocument:
-    """On disk when it answers. It replaces the assessor's earlier verdict, so a retry is safe."""
+    """On disk when it answers. It replaces the assessor's earlier verdict, so a retry is safe.
+
+    A sentence is for training or for evaluation, whichever came first: the other gets 409.
+    """
     saved = workspace.judging.judge(
-        verdict.assessor, verdict.symptom, verdict.id, verdict.relevant, verdict.purpose
+        verdict.assessor, verdict.symptom, verdict.id, verdict.relevant, verdict.purpose, verdict.stance
     )
     return VerdictDocument(**saved._asdict())
 
 
 @rest.delete("/verdicts")
 def undo_verdict(
-    workspace: TheWorkspace, assessor: str, symptom: str, id: str | None = None
+    workspace: TheWorkspace,
+    assessor: str,
+    symptom: str,
+    id: str | None = None,
+    purpose: Purpose | None = None,
 ) -> VerdictDocument:
     """Takes back the assessor's verdict on that sentence, or else their latest."""
-    if undone := workspace.judging.undo(assessor, symptom, id):
+    if undone := workspace.judging.undo(assessor, symptom, id, purpose):
         return VerdictDocument(**undone._asdict())
-    raise NotFoundError("There is no such verdict to undo. Load the queue again.")
+    raise NotFoundError("There is no such verdict to undo.")
 
 
 @rest.get("/verdicts")
@@ -73,63 +79,3 @@ def verdicts(
     return [
         VerdictDocument(**each._asdict()) for each in workspace.judging.verdicts(symptom, assessor, purpose)
     ]
-
-
-class Sitting(BaseModel):
-    """All that an assessor chose. It lives in the address, so a reload or a shared link carries on."""
-
-    assessor: str = ""
-    symptom: str | None = None
-    queue: Literal["pool", "teach"] = "pool"
-    system: list[str] = []
-    depth: int = Field(POOL_DEPTH, ge=1, le=RANKING_DEPTH)
-    purpose: Purpose = "evaluate"
-    refit: bool = False
-    at: str | None = Field(None, exclude=True)
-    """The sentence to show, if it is still in the queue."""
-
-
-@pages.get("/judge")
-async def setup_page(
-    request: Request, workspace: TheWorkspace, gate: TheGate, sitting: Annotated[Sitting, Query()]
-) -> Response:
-    return await render(
-        request,
-        "setup.html",
-        sitting=sitting,
-        chosen=sitting.system or [DEFAULT_METHOD, "config1"],
-        systems=await gate.quick(choices, workspace, gate),
-        assessors=await run_in_threadpool(workspace.judging.assessors),
-        refit_every=REFIT_EVERY,
-    )
-
-
-@pages.get("/judge/queue")
-async def queue_page(
-    request: Request, workspace: TheWorkspace, gate: TheGate, sitting: Annotated[Sitting, Query()]
-) -> Response:
-    judging, symptoms = workspace.judging, workspace.questionnaire.symptoms
-    symptom = workspace.questionnaire.find(sitting.symptom or symptoms[0].id)
-    own = await run_in_threadpool(judging.verdicts, symptom.id, sitting.assessor)
-    if sitting.queue == "teach":
-        # What the model picked for itself is no fair test of it.
-        sitting.purpose = "train"
-        queue = await teaching_queue(workspace, gate, symptom.slug, RANKING_DEPTH)
-        unlearned = await run_in_threadpool(judging.unlearned, symptom.id)
-    else:
-        asked = sitting.assessor, sitting.system, sitting.depth
-        queue, unlearned = await pool(workspace, gate, symptom.slug, *asked, RANKING_DEPTH), None
-    place = next((place for place, each in enumerate(queue.sentences) if each.id == sitting.at), 0)
-    return await render(
-        request,
-        "queue.html",
-        sitting=sitting,
-        symptom=symptom,
-        next_symptom=symptoms[(symptoms.index(symptom) + 1) % len(symptoms)],
-        queue=queue,
-        upcoming=(queue.sentences[place:] + queue.sentences[:place])[:2],
-        own=own,
-        last=await run_in_threadpool(workspace.sentences, [each.id for each in own[-1:]]),
-        unlearned=unlearned,
-        refit_every=REFIT_EVERY,
-    )

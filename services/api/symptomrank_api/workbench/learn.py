@@ -46,7 +46,7 @@ def qrels(
     format: Literal["trec", "erisk"] = "trec",
     purpose: Literal[Purpose, "all"] = "all",
 ) -> Response:
-    """The verdicts as a file that `evaluate` and `learn` read."""
+    """The verdicts as a file that `evaluate` and `learn` read. `all` leaves out those of counts."""
     text = workspace.judging.export(rule, format, None if purpose == "all" else purpose)
     name = f"qrels-{rule}-{purpose}.{'txt' if format == 'trec' else 'csv'}"
     return PlainTextResponse(text, headers={"Content-Disposition": f'attachment; filename="{name}"'})
@@ -59,5 +59,6 @@ async def learn_page(request: Request, workspace: TheWorkspace) -> Response:
         "learn.html",
         rows=await run_in_threadpool(agreement, workspace),
         assessors=await run_in_threadpool(workspace.judging.assessors),
+        taught=bool(await run_in_threadpool(workspace.judging.verdicts, purpose="train")),
         unlearned=await run_in_threadpool(workspace.judging.unlearned),
     )

@@ -1,16 +1,15 @@
 """The verbs of counting: draw a sample, judge it, estimate."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, replace
+from dataclasses import replace
 from datetime import UTC, datetime
 from functools import lru_cache
-from typing import Any
 
 from symptomrank.corpus.reader import CorpusReader
 from symptomrank.errors import ConflictError, InputError, NotFoundError, NotReadyError
 from symptomrank.filters import Day, Filter, Where
 from symptomrank.judging.counting import design
-from symptomrank.judging.counting.figures import Estimate, Figures
+from symptomrank.judging.counting.figures import USUAL_VERDICTS, Estimate, Figures
 from symptomrank.judging.counting.frame import Frame, require_writers
 from symptomrank.judging.names import assessor_name
 from symptomrank.judging.queues import Queue
@@ -99,7 +98,7 @@ class Counter:
         """From the sample that was drawn with this filter, or else from the best judged of those that take in more."""
         symptom, filter = self._id(symptom), Filter.of(where, since, until)
         Frame.check_field(by)
-        samples = [sample for sample in self.samples(symptom) if _covers(sample.filter, filter)]
+        samples = [sample for sample in self.samples(symptom) if sample.filter.covers(filter)]
         verdicts, corpus = self._counted(symptom), self._published()
         if not samples or not verdicts:
             raise self._unjudged(symptom, filter, bool(samples))
@@ -113,9 +112,7 @@ class Counter:
         if not frame.judged(verdicts):
             raise self._unjudged(symptom, filter, True)
         estimate = frame.estimate(verdicts, filter, by)
-        return replace(
-            estimate, sample=_document(sample), warnings=[*_drift(sample, corpus), *estimate.warnings]
-        )
+        return replace(estimate, warnings=[*_drift(sample, corpus), *estimate.warnings])
 
     def total(self, sample: Sample) -> Figures | None:
         """The first row of the sample's estimate, or None if it has none."""
@@ -125,8 +122,7 @@ class Counter:
         if seed is not None and not 0 <= seed < 2**63:
             raise InputError("A seed is a whole number from 0 up.")
         self._require_complete(self._published().complete)
-        chosen: dict[str, Any] = filter.document() if filter else {}
-        ranking = self._ranker.rank(symptom, method, limit="all", **chosen)
+        ranking = self._ranker.rank(symptom, method, limit="all", where=filter)
         self._require_complete(ranking.complete)
         if not ranking.hits:
             raise InputError("No sentence passes this filter, so there is nothing to count.")
@@ -178,7 +174,7 @@ class Counter:
             f"The sample for {name} has no verdicts yet. Judge some in the workbench's Count queue."
             if is_drawn
             else f"There is no judged sample for {name}. In the workbench (`symptomrank serve`), choose Judge, "
-            "then Count, and judge about 400 sentences."
+            f"then Count, and judge about {USUAL_VERDICTS} sentences."
         )
 
     @staticmethod
@@ -187,19 +183,6 @@ class Counter:
             raise NotReadyError(
                 "Indexing is unfinished, so a sample would miss sentences. Let `symptomrank index` finish."
             )
-
-
-def _covers(wide: Filter, narrow: Filter) -> bool:
-    values = dict(narrow.where)
-    return (
-        all(field in values and set(values[field]) <= set(allowed) for field, allowed in wide.where)
-        and wide.since <= narrow.since
-        and (not wide.until or "" < narrow.until <= wide.until)
-    )
-
-
-def _document(sample: Sample) -> dict[str, Any]:
-    return asdict(sample) | {"filter": sample.filter.document()}
 
 
 def _drift(sample: Sample, corpus: Corpus) -> list[str]:

@@ -1,10 +1,12 @@
-"""What a count found. Plain records, which load without NumPy."""
+"""What a count found."""
 
 from dataclasses import asdict, dataclass
 from typing import Any
 
 from symptomrank.formats.spreadsheet import format_csv
+from symptomrank.ledger.samples import Sample
 
+USUAL_VERDICTS = 400
 MORE_VERDICTS = 100
 LEAST_WRITERS = 10
 PER = 1000
@@ -65,11 +67,11 @@ class Estimate:
     groups: dict[str, Figures]
     withheld_groups: int
     """How many have no row of their own, as they have too few writers."""
-    sample: dict[str, Any]
+    sample: Sample
     warnings: list[str]
 
     def document(self) -> dict[str, Any]:
-        return asdict(self)
+        return asdict(self) | {"sample": self.sample.document()}
 
     def parts(self) -> list[tuple[str, Figures]]:
         top, tail = f"Ranks 1 to {self.top_ranks:,}", f"Below rank {self.top_ranks:,}"

@@ -81,7 +81,7 @@ class Frame:
             by=by or None,
             groups={name: each.figures() for name, each in zip(names, by_group, strict=True)},
             withheld_groups=withheld,
-            sample={},
+            sample=self._sample,
             warnings=list(self._warnings(total, verdicts)),
         )
 
@@ -135,7 +135,12 @@ class Frame:
         elif not total.found and total.judged < total.sentences:
             yield "No judged sentence is relevant, so only the upper end of the interval means much."
         votes = _votes(verdicts)
-        judged = (votes[each.id] for each in self._sentences[: self.judged(verdicts)])
+        judged = [votes[each.id] for each in self._sentences[: self.judged(verdicts)]]
+        if total.present and (unsaid := sum(_label(own) == Label.RELEVANT for own in judged)):
+            yield (
+                f"For {counted(unsaid, 'relevant sentence')}, the verdicts don't settle present or denied. "
+                "Those are taken to divide as the others do."
+            )
         if ties := sum(2 * sum(each.relevant for each in own) == len(own) for own in judged):
             yield f"The assessors are evenly split on {counted(ties, 'sentence')}. A tie counts as not relevant."
 

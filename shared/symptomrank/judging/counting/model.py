@@ -1,4 +1,4 @@
-"""What a stratified sample says of the sentences that nobody judged. docs/counting.md gives the model.
+"""What a stratified sample says of the sentences that nobody judged. docs/methods.md gives the model.
 
 The last strata are huge, and their samples mostly hold no relevant sentence. Taken alone, each would give either
 a zero with no error, or an upper limit of thousands. So they share a curve, of the rate against the rank.
@@ -23,8 +23,8 @@ _PRIOR_POWER = 0.25
 _FLOOR_STEPS = np.arange(-2.0, 4)
 _FLOOR_MEDIAN, _FLOOR_SPREAD = 0.07, 2.0
 _SHAPE = 1.25
-_GROUP_EFFECTS = np.linspace(-4, 4, 33)
-_GROUP_SPREAD = 1.0
+_GROUP_EFFECTS = np.linspace(-6, 6, 49)
+_GROUP_SPREAD = 2.0
 _STANCE_WEIGHT = 4.0
 _EDGE = 1e-12
 
@@ -67,7 +67,7 @@ class Curves:
         """Posterior draws of each stratum's rate."""
         yes, no = self._yes + relevant, self._no + (judged - relevant)
         chosen = _choose(self._log_prior + betaln(yes, no).sum(axis=1), rng, draws)
-        return np.clip(rng.beta(yes[chosen], no[chosen]), _EDGE, 1 - _EDGE)
+        return np.asarray(rng.beta(yes[chosen], no[chosen])).clip(_EDGE, 1 - _EDGE)
 
 
 def group_rates(rates: Floats, groups: list[Tally], rng: np.random.Generator) -> Iterator[Floats]:

@@ -1,28 +1,34 @@
 // The server renders every view. This sends forms to the REST routes, and shows the view that follows.
 //
-//   data-method   the form is a REST call     data-then    a route to POST to after it
-//   data-next     the view to show then       data-focus   where the focus goes in that view
-//   data-working  what to say while waiting   aria-keyshortcuts   the key that presses it
+//   data-method   the form is a REST call        data-then      a route to POST to after it
+//   data-next     the view to show then          data-move-on   show it too if the call's subject is gone
+//   data-swap     a link that keeps the page     data-download  the form gives a file of this name
+//   data-load     a part to load into it         data-focus     where the focus goes in a new view
+//   data-working  what to say while waiting      aria-keyshortcuts   the key that presses it
+
+import { call, download, page } from "./calls.js";
+import { watchProgress } from "./progress.js";
 
 const working = document.getElementById("working");
 const failure = document.getElementById("failure");
-const PROGRESS_MILLISECONDS = 3000;
 let busy = false;
+// A view that is due, but failed to load. What is on the screen is then out of date, and must not be acted on.
+let due = null;
 
-async function call(url, options) {
-  const response = await fetch(url, options).catch(() => {
-    throw new Error("The server did not answer. Check that it is running, then try again.");
-  });
-  if (response.status === 401) throw new Error("The key is needed again. Reload the page to enter it.");
-  if (!response.ok) {
-    const problem = await response.json().catch(() => ({}));
-    throw new Error(problem.detail ?? `The server answered ${response.status}. Reload the page.`);
-  }
-  return response;
+async function show(url) {
+  const main = (await page(url)).querySelector("main");
+  document.querySelector("main").replaceWith(main);
+  due = null;
+  history.replaceState(null, "", url);
+  document.querySelector("[data-focus]")?.focus();
 }
 
-async function view(url) {
-  return new DOMParser().parseFromString(await (await call(url)).text(), "text/html");
+async function showAfterChange(url) {
+  due = url;
+  document.querySelector("main").classList.add("stale");
+  await show(url).catch((error) => {
+    throw new Error(`The next view did not load. ${error.message} Any button or key of this view tries again.`);
+  });
 }
 
 function request(form, submitter) {
@@ -34,12 +40,18 @@ function request(form, submitter) {
 }
 
 async function send(form, submitter) {
-  const { then, next = location.href } = form.dataset;
-  await call(form.getAttribute("action"), request(form, submitter));
-  if (then) await call(then, { method: "POST" });
-  document.querySelector("main").replaceWith((await view(next)).querySelector("main"));
-  history.replaceState(null, "", next);
-  document.querySelector("[data-focus]")?.focus();
+  const { then, moveOn, next = location.href } = form.dataset;
+  const response = await call(form.getAttribute("action"), request(form, submitter)).catch(async (error) => {
+    if (moveOn !== undefined && [404, 409].includes(error.status)) await showAfterChange(next);
+    throw error;
+  });
+  const answer = await response.json().catch(() => null);
+  try {
+    if (then) await call(then, { method: "POST" });
+  } finally {
+    await showAfterChange(next);
+  }
+  return answer?.notice;
 }
 
 function wait(element) {
@@ -47,29 +59,48 @@ function wait(element) {
   working.textContent = element.closest("[data-working]")?.dataset.working ?? "";
 }
 
-document.addEventListener("submit", async (event) => {
-  const form = event.target;
-  if (!form.dataset.method) return wait(form);
-  event.preventDefault();
-  // A key pressed early is dropped: it must not judge a sentence that nobody has seen.
+// A key pressed early is dropped: it must not judge a sentence that nobody has seen, or one that was skipped.
+async function act(element, work) {
   if (busy) return;
   busy = true;
-  wait(form);
+  wait(element);
+  let notice;
   try {
-    await send(form, event.submitter);
+    notice = await (due ? showAfterChange(due) : work());
   } catch (error) {
     failure.textContent = error.message;
   } finally {
     busy = false;
-    working.textContent = "";
+    working.textContent = notice ?? "";
   }
+}
+
+async function load(holder) {
+  holder.textContent = "Loading…";
+  try {
+    holder.replaceChildren(...(await page(holder.dataset.load)).body.childNodes);
+  } catch (error) {
+    holder.textContent = error.message;
+  }
+}
+
+document.addEventListener("submit", (event) => {
+  const form = event.target;
+  const { method, download: name } = form.dataset;
+  if (!method && !name) return wait(form);
+  event.preventDefault();
+  if (method) act(form, () => send(form, event.submitter));
+  else act(form, () => download(`${form.action}?${new URLSearchParams(new FormData(form))}`, name));
 });
 
 document.addEventListener("click", (event) => {
   // The second click of a double click would land on the next sentence's button.
   if (event.detail > 1 && event.target.closest("[data-method] button")) event.preventDefault();
   const link = event.target.closest("a");
-  if (link && !(event.ctrlKey || event.metaKey || event.shiftKey)) wait(link);
+  if (!link || event.ctrlKey || event.metaKey || event.shiftKey) return;
+  if (!link.download && link.dataset.swap === undefined) return wait(link);
+  event.preventDefault();
+  act(link, () => (link.download ? download(link.href, link.download) : show(link.href)));
 });
 
 document.addEventListener("keydown", (event) => {
@@ -78,14 +109,14 @@ document.addEventListener("keydown", (event) => {
   document.querySelector(`[aria-keyshortcuts="${CSS.escape(event.key.toLowerCase())}"]`)?.click();
 });
 
+document.addEventListener(
+  "toggle",
+  ({ target }) => target.open && target.querySelectorAll("[data-load]").forEach(load),
+  true,
+);
+
 // The Back button restores a page as it was left.
 addEventListener("pageshow", () => (working.textContent = ""));
 
-const watch = setInterval(async () => {
-  if (!document.getElementById("indexing")) return clearInterval(watch);
-  const latest = (await view("/")).getElementById("indexing");
-  const shown = document.getElementById("indexing");
-  if (latest) return shown?.replaceWith(latest);
-  shown?.replaceChildren("Indexing has finished. Reload to see the final rankings.");
-  clearInterval(watch);
-}, PROGRESS_MILLISECONDS);
+watchProgress();
+for (const holder of document.querySelectorAll("[data-load]:not(details *)")) await load(holder);
