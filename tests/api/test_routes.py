@@ -138,3 +138,19 @@ def test_a_search_that_is_cut_or_unreadable_says_so(api, route):
     assert "was cut" in api.get(route, params={"q": "so tired " * 200}).text
     assert "was cut" not in api.get(route, params={"q": "so tired"}).text
     assert "read any word" in api.get(route, params={"q": "😴"}).text
+
+
+def test_rankings_and_searches_take_a_filter(client_of, empty, tmp_path):
+    rows = [f"I cry {n}.,{'abc'[n % 3]},202{n % 2}-01-01,{n}" for n in range(6)]
+    (tmp_path / "a.csv").write_text("\n".join(["text,group,date,score", *rows, ""]))
+    index(empty, tmp_path / "a.csv", keep="score")
+    client = client_of(empty)
+    for path in ("/symptoms/10/ranking?method=config1", "/search?q=tears"):
+        assert len(ids(client.get(path))) == 6
+        hits = client.get(f"{path}&where=group=a&where=group=b&since=2021&until=2021-01").json()["results"]
+        assert sorted((hit["kept_score"], hit["group"], hit["date"]) for hit in hits) == [
+            ("1", "b", "2021-01-01"),
+            ("3", "a", "2021-01-01"),
+        ]
+        refusal = client.get(f"{path}&where=group=d")
+        assert (refusal.is_client_error, "a, b, c" in refusal.text) == (True, True)

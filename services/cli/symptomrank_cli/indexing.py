@@ -1,14 +1,16 @@
 """The commands that change the corpus."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
 from symptomrank.errors import InputError, UnavailableError
 from symptomrank.phrases import counted
 from symptomrank_cli.console import progress, say
+from symptomrank_cli.filter_flags import SinceFlag, UntilFlag, WhereFlag
 from symptomrank_cli.flags import with_settings
+from symptomrank_cli.reading_report import print_notes, print_samples
 from symptomrank_cli.status import gone_files
 
 if TYPE_CHECKING:
@@ -19,14 +21,16 @@ if TYPE_CHECKING:
 ColumnFlags = Annotated[
     list[str] | None,
     typer.Option(
-        "--column", metavar="ROLE=NAME", help="A column with an unusual name, such as text=message."
+        "--column",
+        metavar="ROLE=NAME",
+        help="A column with an unusual name, such as text=message, or by position if there is no header: text=1.",
     ),
 ]
 
 
 def columns_of(flags: list[str] | None) -> dict[str, str] | None:
     pairs = [flag.partition("=") for flag in flags or ()]
-    if not all(role and name for role, _, name in pairs):
+    if not all(role and equals for role, equals, _ in pairs):
         raise InputError("--column takes ROLE=NAME, such as --column text=message.")
     return {role.strip().lower(): name for role, _, name in pairs} or None
 
@@ -42,6 +46,20 @@ def index(
         str | None, typer.Option(metavar="CRON", help="Run now, then on this schedule.")
     ] = None,
     column: ColumnFlags = None,
+    keep: Annotated[
+        list[str] | None,
+        typer.Option(metavar="COLUMN", help="Store this column too, to filter by and export."),
+    ] = None,
+    where: WhereFlag = None,
+    since: SinceFlag = None,
+    until: UntilFlag = None,
+    date_order: Annotated[
+        Literal["dmy", "mdy"] | None,
+        typer.Option(help="For dates such as 01/02/2024. [default: as other dates show]"),
+    ] = None,
+    dry_run: Annotated[
+        bool, typer.Option("--dry-run", help="Show how the files would be read, and store nothing.")
+    ] = False,
     ray: Annotated[str | None, typer.Option(metavar="ADDRESS", help="Embed on this Ray cluster.")] = None,
     triage: Annotated[
         bool | None, typer.Option(help="Embed the likely hits first. [default: on a large corpus]")
@@ -61,15 +79,21 @@ def index(
                 paths or (),
                 preprocess=preprocess,
                 columns=columns_of(column),
+                keep=keep or (),
+                where=where,
+                since=since,
+                until=until,
+                date_order=date_order,
+                dry_run=dry_run,
                 ray=ray,
                 triage=triage,
                 progress=show,
             )
             status = workspace.status()
-        print_report(report, status)
+        print_report(report, None if dry_run else status)
         return report
 
-    if schedule is None:
+    if schedule is None or dry_run:
         raise typer.Exit(1 if run().errors else 0)
     for _ in indexer.ticks(schedule):
         try:
@@ -78,8 +102,12 @@ def index(
             say(f"Error: {error} The next run tries again.")
 
 
-def print_report(report: "Report", status: "Status") -> None:
-    for error in report.errors.values():
+def print_report(report: "Report", status: "Status | None") -> None:
+    """A dry run has no status."""
+    reading, failed = report.all_notes(), len(report.errors.keys() - report.read_anyway)
+    print_notes(reading)
+    print_samples(report.samples)
+    for error in dict.fromkeys([*report.errors.values(), *reading.faults]):
         say(f"Error: {error}")
     for path in report.put_off:
         say(f"{path} may still be being written. Its whole records are in, and the next run takes the rest.")
@@ -94,11 +122,16 @@ def print_report(report: "Report", status: "Status") -> None:
         f"Skipped {counted(report.forgotten, 'sentence')} of forgotten writers.": report.forgotten,
         f"Skipped {counted(report.skipped_files, 'file')}, hidden or of an unknown suffix.": report.skipped_files,
         f"Skipped {counted(report.removed_files, 'file')} that `remove` dropped.": report.removed_files,
-        f"{counted(len(report.errors), 'file')} failed, and will be tried again.": report.errors,
+        f"The filter drops nothing of {counted(report.whole_files, 'file')} indexed whole before. "
+        "To start again, run `symptomrank remove PATH`.": report.whole_files,
+        f"{counted(failed, 'file')} failed{', and will be tried again' * bool(status)}.": failed,
     }
-    added = f"Added {counted(report.added, 'sentence')} from {counted(report.files, 'file')}"
+    added = f"{counted(report.added, 'sentence')} from {counted(report.files, 'file')}"
     said = "".join(f"{note} " for note, applies in notes.items() if applies)
-    say(f"{added} in {report.seconds:.1f} s. {said}The index holds {status.sentences:,}.")
+    if status is None:
+        say(f"Read {added}. {said}Nothing was stored.")
+        return
+    say(f"Added {added} in {report.seconds:.1f} s. {said}The index holds {status.sentences:,}.")
     if status.gone_files:
         say(f"Gone: {gone_files(status)} The first is {status.gone[0]}.")
     if status.unfinished_files and not report.put_off:

@@ -54,6 +54,7 @@ def status(
         "Last run": (run := now.last_run)
         and f"{datetime.fromtimestamp(run['finished']):%Y-%m-%d %H:%M:%S}, {run['seconds']:.1f} s, "
         f"{run['added']:,} added, {run['removed']:,} removed. {run['error'] or ''}".strip(),
+        "Broken lines": now.broken_lines and [f"{now.broken_lines:,}, left out", *now.broken],
         "Failed": now.failed_files and [counted(now.failed_files, "file"), *now.errors.values()],
     }
     for name, value in lines.items():

@@ -6,8 +6,8 @@ from symptomrank.corpus.payloads import payload_of, sentence_of
 from symptomrank.ledger import occurrences
 from symptomrank.ledger.corpus import mark_unpublished
 from symptomrank.ledger.database import Database
-from symptomrank.records import Sentence
 from symptomrank.store.protocol import Store
+from symptomrank_indexer import preprocessed
 from symptomrank_indexer.planning import context_of
 
 
@@ -26,7 +26,7 @@ def clear_out(db: Database, store: Store) -> int:
             store.delete("sentences", points)
             if db.fact("preprocess"):
                 store.delete("preprocessed", points)
-        contexts = _strip(store, stale) if stale else {}
+        contexts = _strip(store, stale, bool(db.fact("preprocess"))) if stale else {}
         if points or stale:
             store.flush()
         deleted += len(points)
@@ -46,10 +46,12 @@ def vacuum(db: Database, store: Store, always: bool = False, thorough: bool = Tr
         occurrences.clear_dropped(connection)
 
 
-def _strip(store: Store, ids: list[int]) -> dict[int, int]:
-    """Leave these sentences with no context, until a file that still has them gives its own."""
+def _strip(store: Store, ids: list[int], is_preprocessed: bool) -> dict[int, int]:
+    """Leave these sentences with no neighbours or kept cells, until a file that still has them gives its own."""
     points = store.retrieve("sentences", ids, vectors=True)
-    bare = {point.id: Sentence(*sentence_of(point.payload)[:3]) for point in points}
+    bare = {point.id: sentence_of(point.payload)._replace(pre="", post="", kept=()) for point in points}
     vectors = np.array([point.vector for point in points], np.float32)
     store.upsert("sentences", list(bare), vectors, list(map(payload_of, bare.values())))
+    if is_preprocessed:
+        preprocessed.relabel(store, bare)
     return {point: context_of(sentence) for point, sentence in bare.items()}

@@ -1,7 +1,7 @@
 """Vectors that are computed in the background, and never twice for a text that was seen lately."""
 
 from collections import deque
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Protocol
 
@@ -54,13 +54,18 @@ class RecentVectors:
         self._recent: dict[tuple[int, int], tuple[Future[Vectors], int]] = {}
         self._batches: deque[list[tuple[int, int]]] = deque()
 
-    def order(self, texts: Iterable[str]) -> Promises:
-        keys = {text: (hash(text), len(text)) for text in texts}
+    def order(self, texts: Iterable[str], known: Mapping[str, Vectors] | None = None) -> Promises:
+        """The texts in `known` are not embedded."""
+        keys = {text: (hash(text), len(text)) for text in texts if not known or text not in known}
         if new := [text for text, key in keys.items() if key not in self._recent]:
             future = self._embedder.submit(new)
             self._recent.update((keys[text], (future, row)) for row, text in enumerate(new))
             self._batches.append([keys[text] for text in new])
         promises = {text: self._recent[key] for text, key in keys.items()}
+        if known:
+            done: Future[Vectors] = Future()
+            done.set_result(np.array(list(known.values()), np.float32))
+            promises |= {text: (done, row) for row, text in enumerate(known)}
         while len(self._recent) > _REMEMBERED:
             for key in self._batches.popleft():
                 del self._recent[key]

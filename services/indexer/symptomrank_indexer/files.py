@@ -10,9 +10,11 @@ from pathlib import Path
 
 from symptomrank.errors import InputError
 from symptomrank.formats.corpus import find_files
+from symptomrank.formats.reading import Notes
 from symptomrank.ledger import files, occurrences
 from symptomrank.ledger.files import Fingerprint, KnownFile
 from symptomrank.paths import followed
+from symptomrank_indexer.choices import Choices
 from symptomrank_indexer.report import Report
 from symptomrank_indexer.stillness import fingerprint
 
@@ -23,7 +25,9 @@ class File:
 
     path: Path
     size: int
-    options: str
+    choices: Choices
+    stored_choices: str
+    """Those of the readings before."""
     id: int
     scan: int
     """Numbers this reading. A row that it never sees is a sentence that the file no longer has."""
@@ -33,6 +37,7 @@ class File:
     is_settled: bool = False
     """Set at the end of a reading, unless the file changed meanwhile or may be cut in mid-row."""
     error: str | None = None
+    notes: Notes = field(default_factory=Notes)
     conflicts: list[str] = field(default_factory=list)
     first: int | None = None
     last: int | None = None
@@ -61,7 +66,7 @@ def survey(
     connection: sqlite3.Connection,
     listed: dict[Path, Path],
     named: Sequence[Path],
-    options: str,
+    choices: Choices,
     report: Report,
 ) -> tuple[dict[int, Path], dict[int, Path]]:
     """Bring the ledger's files up to date. Returns those to read, and those that have not changed, by id."""
@@ -76,9 +81,11 @@ def survey(
     changed, unchanged, asked = {}, {}, set(map(followed, named))
     for real, path in {real: path for path, real in listed.items()}.items():
         file, now = known[real], fingerprint(path)
+        own = choices.after(file.options)
+        report.whole_files += bool(choices.filters and not own.filters)
         if file.state == "removed" and file.fingerprint[:2] == now[:2] and real not in asked:
             report.removed_files += 1
-        elif (file.state, file.fingerprint, file.options) == ("taken", now, options):
+        elif (file.state, file.fingerprint, file.options) == ("taken", now, own.stored()):
             unchanged[file.id] = path
         else:
             changed[file.id] = path
@@ -86,9 +93,9 @@ def survey(
     return changed, unchanged
 
 
-def begin(connection: sqlite3.Connection, id: int, path: Path, options: str) -> File:
-    size = fingerprint(path).size
-    return File(path, size, options, *files.begin(connection, id, size))
+def begin(connection: sqlite3.Connection, id: int, path: Path, choices: Choices) -> File:
+    size, stored = fingerprint(path).size, files.options_of(connection, id)
+    return File(path, size, choices.after(stored), stored, *files.begin(connection, id, size))
 
 
 def finish(connection: sqlite3.Connection, file: File, report: Report) -> None:
@@ -108,8 +115,14 @@ def finish(connection: sqlite3.Connection, file: File, report: Report) -> None:
             error = f"{file.path}: {file.conflicts[0]}{more} Give each sentence an id of its own."
     if error:
         report.errors[file.path] = error
-    report.files += state == "taken"
-    files.end(connection, file.id, state, file.seen, file.options, error)
+    is_read = state in ("taken", "clashed")
+    report.notes[file.path] = file.notes
+    if state == "taken":
+        report.files += 1
+        report.note_fault(file.path, next(iter(file.notes.faults), None))
+    # A reading that took nothing must not decide which rows later ones take.
+    choices = file.choices.stored() if is_read or file.first else file.stored_choices
+    files.end(connection, file.id, state, file.seen, choices, error, file.notes.broken_lines * is_read)
 
 
 def let_go_of_empty(connection: sqlite3.Connection) -> None:

@@ -18,6 +18,7 @@ from symptomrank_indexer.clearing import clear_out
 from symptomrank_indexer.embedding import Embedder, Promises, RecentVectors
 from symptomrank_indexer.planning import Entry, Plan
 from symptomrank_indexer.reading import Batch
+from symptomrank_indexer.recutting import EarlierVectors, move_verdicts
 from symptomrank_indexer.report import Report
 
 
@@ -33,6 +34,7 @@ class Ingest:
         self._width = embedder.width
         self._vectors = RecentVectors(embedder)
         self._preprocess = bool(db.fact("preprocess"))
+        self._earlier = EarlierVectors(db, store, self._preprocess)
 
     def take(self, batches: Iterable[Batch], picked: bool = False) -> Iterator[Batch]:
         """Yields each batch once it is safe on disk. `picked` sentences come out of turn, and finish no file."""
@@ -47,11 +49,12 @@ class Ingest:
     def _begin(self, batch: Batch) -> _Begun:
         entries = list(map(Entry.of, batch.sentences, batch.files))
         with self._db.read() as connection:
-            new = [entry.sentence for entry in planning.unstored(connection, entries)]
-            texts = [sentence.text for sentence in compress(new, erasure.allowed(connection, new))]
+            new = planning.unstored(connection, entries)
+            new = list(compress(new, erasure.allowed(connection, [entry.sentence for entry in new])))
+        texts = [entry.sentence.text for entry in new]
         if self._preprocess:
             texts += [form for text in texts if (form := preprocess(text))]
-        return _Begun(batch, entries, self._vectors.order(texts))
+        return _Begun(batch, entries, self._vectors.order(texts, self._earlier.of(new)))
 
     def _commit(self, begun: _Begun, picked: bool) -> Batch:
         report, (batch, entries, promises) = self._report, begun
@@ -71,6 +74,9 @@ class Ingest:
                 for entry in entries:
                     entry.file.first, entry.file.last = entry.file.first or entry.point, entry.point
                 for file in batch.ended:
+                    self._earlier.let_go(file)
+                    if file.is_settled and not file.error:
+                        move_verdicts(connection, self._store, file)
                     files.finish(connection, file, report)
         report.added += plan.added
         report.removed += clear_out(self._db, self._store)
@@ -91,5 +97,9 @@ class Ingest:
         matrix = np.array([vectors[point] for point in sentences], np.float32)
         store.upsert("sentences", list(sentences), matrix, list(map(payload_of, sentences.values())))
         if self._preprocess:
-            preprocessed.write(store, texts, lambda forms: self._vectors.collect(forms, promises))
+            embedded = {point: sentences[point] for point in texts}
+            preprocessed.write(store, embedded, lambda forms: self._vectors.collect(forms, promises))
+            preprocessed.relabel(
+                store, {point: each for point, each in sentences.items() if point not in texts}
+            )
         store.flush()

@@ -17,7 +17,9 @@ from symptomrank_indexer.files import File
 
 def context_of(sentence: Sentence) -> int:
     """A hash of all that the store holds beside the id and the text."""
-    return digest(f"{sentence.writer}\n{sentence.pre}\n{sentence.post}")
+    context = f"{sentence.writer}\n{sentence.pre}\n{sentence.post}"
+    details = [sentence.writing, sentence.date, sentence.group, *map("=".join, sentence.kept)]
+    return digest("\n".join([context, *details]) if any(details) else context)
 
 
 class Entry(NamedTuple):

@@ -1,13 +1,13 @@
 """Files as one stream of even batches, whether they are a few large files or thousands of small ones."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from symptomrank.errors import InputError
 from symptomrank.formats.corpus import read_sentences
 from symptomrank.formats.reading import Notes, Options
 from symptomrank.ledger.files import Fingerprint
-from symptomrank.records import Columns, Sentence
+from symptomrank.records import Sentence
 from symptomrank_indexer.files import File
 from symptomrank_indexer.stillness import ends_a_line, fingerprint, holds_still
 
@@ -27,7 +27,7 @@ class Batch:
     """How much of all the files' bytes is read."""
 
 
-def batches(files: Sequence[File], columns: Columns) -> Iterator[Batch]:
+def batches(files: Sequence[File], common: Options) -> Iterator[Batch]:
     batch, characters = Batch(), 0
     total, behind, position = sum(file.size for file in files) or 1, 0, 0
 
@@ -37,7 +37,7 @@ def batches(files: Sequence[File], columns: Columns) -> Iterator[Batch]:
 
     for file in files:
         position = 0
-        for sentence in _read(file, columns, on_bytes):
+        for sentence in _read(file, common, on_bytes):
             if not sentence.text:
                 batch.empty += 1
                 continue
@@ -53,26 +53,26 @@ def batches(files: Sequence[File], columns: Columns) -> Iterator[Batch]:
     yield batch
 
 
-def _read(file: File, columns: Columns, on_bytes: Callable[[int], None]) -> Iterator[Sentence]:
+def _read(file: File, common: Options, on_bytes: Callable[[int], None]) -> Iterator[Sentence]:
     """As far as the file went when its reading began. It leaves the outcome in `file`.
 
     A last row with no line end may be half of one. It is taken only from a file that holds still, and from one
     that has shrunk, as a copy over it does, only once a later run finds it unchanged.
     """
-    path, notes = file.path, Notes()
-    file.seen, file.error = fingerprint(path), None
+    path = file.path
+    file.seen, file.error, file.notes = fingerprint(path), None, Notes()
     size = file.seen.size
     has_shrunk = size < file.taken_size and file.seen != file.last_seen
-    whole_lines = ends_a_line(path, size) or has_shrunk or not holds_still(path, file.seen)
+    whole_lines = has_shrunk or not (ends_a_line(path, size) or holds_still(path, file.seen))
+    options = replace(file.choices.options(common), whole_lines=whole_lines, size=size)
     try:
-        yield from read_sentences(path, columns, on_bytes, Options(whole_lines=whole_lines, size=size), notes)
+        yield from read_sentences(path, dict(file.choices.columns), on_bytes, options, file.notes)
     except InputError as fault:
         file.error = str(fault)
-    file.error = file.error or next(iter(notes.faults), None)
     if has_shrunk:
         holds_still(path, file.seen)
     is_unchanged = fingerprint(path) in (
         file.seen,
         Fingerprint(),
     )  # A file that is deleted can be read to its end.
-    file.is_settled = is_unchanged and not (whole_lines and notes.open_end)
+    file.is_settled = is_unchanged and not (whole_lines and file.notes.open_end)

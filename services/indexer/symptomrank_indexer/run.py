@@ -1,6 +1,5 @@
 """One run of `index`: recover from the last, then take in what is new or changed."""
 
-import json
 import sqlite3
 import time
 from collections.abc import Iterator, Sequence
@@ -9,15 +8,18 @@ from pathlib import Path
 
 from symptomrank.corpus import stamp
 from symptomrank.errors import SymptomRankError
+from symptomrank.filters import Day, Filter, Where
+from symptomrank.formats.reading import DateOrder, Options
 from symptomrank.ledger.corpus import Corpus, count_sentences, revise
 from symptomrank.ledger.database import Database, set_fact
-from symptomrank.ledger.files import to_read
+from symptomrank.ledger.files import known_files, read_again, to_read
 from symptomrank.ledger.occurrences import drop_unstored
 from symptomrank.methods import DEFAULT_METHOD, METHODS, method
 from symptomrank.paths import Paths, as_paths
 from symptomrank.records import Columns, Progress, silent
 from symptomrank.workspace import Workspace
-from symptomrank_indexer import files, preprocessed
+from symptomrank_indexer import files, preprocessed, preview
+from symptomrank_indexer.choices import Choices
 from symptomrank_indexer.clearing import vacuum
 from symptomrank_indexer.embedding import Embedder, LocalEmbedder
 from symptomrank_indexer.forgetting import Eraser
@@ -39,15 +41,30 @@ def index(
     *,
     preprocess: bool = False,
     columns: Columns = None,
+    keep: str | Sequence[str] = (),
+    where: Where = None,
+    since: Day = None,
+    until: Day = None,
+    date_order: DateOrder | None = None,
+    dry_run: bool = False,
     ray: str | None = None,
     triage: bool | None = None,
     progress: Progress = silent,
 ) -> Report:
-    """Add what is new or changed. A bad file stops no other: see the report's `errors`."""
+    """Add what is new or changed. A bad file stops no other: see the report's `errors`.
+
+    A dry run reads the files and reports on them, with a few `samples`, and stores nothing.
+    """
     parts, db, report = workspace.parts, workspace.parts.db, Report()
+    choices = Choices.of(columns, keep, Filter.of(where, since, until), date_order)
+    if dry_run:
+        listed = list(_list_fit_files(as_paths(paths), db, choices, report))
+        preview.dry_run(db, listed, choices, _common_options(workspace), report, progress)
+        _check_values(choices, listed, report)
+        return report
     with turn(db, progress), _recorded(db, report), closing(_embedder(workspace, ray)) as embedder:
         parts.embedding.fix()
-        _Run(workspace, embedder, columns, report, progress).take(as_paths(paths), preprocess, triage)
+        _Run(workspace, embedder, choices, report, progress).take(as_paths(paths), preprocess, triage)
     return report
 
 
@@ -67,22 +84,22 @@ def optimize(workspace: Workspace, progress: Progress = silent) -> None:
 
 class _Run:
     def __init__(
-        self, workspace: Workspace, embedder: Embedder, columns: Columns, report: Report, progress: Progress
+        self, workspace: Workspace, embedder: Embedder, choices: Choices, report: Report, progress: Progress
     ) -> None:
         self._parts, self._db, self._store = workspace.parts, workspace.parts.db, workspace.parts.store
         self._embedder = embedder
         self._eraser = Eraser(self._db, self._store, self._parts.tuned_models)
         self._publisher = Publisher(self._db, self._prepare)
-        self._columns, self._report, self._progress = columns, report, progress
-        self._options = json.dumps(sorted((columns or {}).items()))
+        self._choices, self._report, self._progress = choices, report, progress
+        self._common = _common_options(workspace)
 
     def take(self, paths: Sequence[Path], preprocess: bool, triage: bool | None) -> None:
         db, store, report = self._db, self._store, self._report
-        listed = files.list_files(paths, db.folder, report)
+        listed = _list_fit_files(paths, db, self._choices, report)
         try:
             with db.write() as connection:
                 drop_unstored(connection)
-                changed, unchanged = files.survey(connection, listed, paths, self._options, report)
+                changed, unchanged = files.survey(connection, listed, paths, self._choices, report)
                 work = self._begin(connection, changed)
             if work:
                 self._embedder.prepare()  # while the store starts
@@ -103,6 +120,10 @@ class _Run:
                 self._read(again, triage=False)
             with db.write() as connection:
                 files.let_go_of_empty(connection)
+                # A value that some other file has is no misspelling. One that none has is to be reported again.
+                is_judged = not unchanged and not report.whole_files
+                if is_judged and not _check_values(self._choices, list(changed.values()), report):
+                    read_again(connection, changed)
             store.end_load()
         except BaseException:
             with suppress(SymptomRankError):
@@ -112,7 +133,7 @@ class _Run:
         vacuum(db, store, thorough=False)  # or each edit of a file would copy a whole server
 
     def _begin(self, connection: sqlite3.Connection, paths: dict[int, Path]) -> list[files.File]:
-        if work := [files.begin(connection, id, path, self._options) for id, path in paths.items()]:
+        if work := [files.begin(connection, id, path, self._choices) for id, path in paths.items()]:
             self._publisher.begin(connection, work)
         return work
 
@@ -121,9 +142,11 @@ class _Run:
             return
         with self._db.read() as connection:
             stored = count_sentences(connection)
-        if self._publisher.expected >= max(_BULK, stored / 2):
+        # A file's size says nothing of how much a filter takes from it.
+        is_known = not any(file.choices.filters for file in work)
+        if is_known and self._publisher.expected >= max(_BULK, stored / 2):
             self._store.begin_load()
-        if self._publisher.unknown >= max(_TRIAGE, stored) if triage is None else triage:
+        if is_known and self._publisher.unknown >= max(_TRIAGE, stored) if triage is None else triage:
             self._take_likely_hits(work)
             return_free_memory()
         self._take_all(work)
@@ -136,7 +159,7 @@ class _Run:
             parts.corpus, parts.fits, parts.snapshot, parts.embedding, self._ingest, self._embedder
         )
         self._progress(step, done, triage.plan(publisher.expected))
-        for batch in triage.take(work, self._columns):
+        for batch in triage.take(work, self._common):
             done += len(batch.sentences)
             publisher.expected = triage.expected
             planned = triage.plan(triage.expected)
@@ -148,7 +171,7 @@ class _Run:
     def _take_all(self, work: Sequence[files.File]) -> None:
         step, done, publisher = "Indexing", 0, self._publisher
         self._progress(step, done, publisher.expected)
-        for batch in self._ingest.take(batches(work, self._columns)):
+        for batch in self._ingest.take(batches(work, self._common)):
             done += len(batch.sentences)
             if batch.share:
                 publisher.expected = done / batch.share
@@ -160,6 +183,36 @@ class _Run:
     def _prepare(self, corpus: Corpus) -> None:
         always = method(DEFAULT_METHOD) if corpus.complete and self._report.added >= LARGE else None
         self._parts.ranker.prepare([each for each in METHODS if not each.slow], corpus, always)
+
+
+def _common_options(workspace: Workspace) -> Options:
+    """How every file is read."""
+    parts = workspace.parts
+    return Options(fits=parts.embedding.length_test(), barred=parts.corpus.forgotten())
+
+
+def _list_fit_files(
+    paths: Sequence[Path], db: Database, choices: Choices, report: Report
+) -> dict[Path, Path]:
+    """A file that lacks the filter's field is reported and left as it is, so a misspelling spoils nothing."""
+    listed = files.list_files(paths, db.folder, report)
+    if not choices.keep and not choices.filters:
+        return listed
+    with db.read() as connection:
+        stored = {each.path: each.options for each in known_files(connection)}
+    new = [path for path, real in listed.items() if not choices.is_within(stored.get(real))]
+    unfit = preview.unfit_files(new, choices, is_all=0 < len(new) == len(listed))
+    report.errors |= unfit
+    return {path: real for path, real in listed.items() if path not in unfit}
+
+
+def _check_values(choices: Choices, read: Sequence[Path], report: Report) -> bool:
+    """Whether some row has each value that the filter asks for, as far as the files could be read."""
+    if not read or report.put_off or (report.errors.keys() - report.read_anyway).intersection(read):
+        return True
+    fault = preview.unmatched(choices, report.notes)
+    report.note_fault(read[0], fault)
+    return not fault
 
 
 def _embedder(workspace: Workspace, ray: str | None) -> Embedder:

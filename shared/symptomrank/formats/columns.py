@@ -47,6 +47,8 @@ class Layout(NamedTuple):
     """Whether the reader has emptied R's bare NA, so that one which is left is a name."""
     is_twarc: bool
     """twarc's CSV has a line break as the two characters `\\n`."""
+    may_change: bool = False
+    """Whether the next row can have other columns."""
 
     def used(self) -> set[int]:
         return {*self.places.values(), *self.kept.values(), *self.fields.values()}

@@ -156,7 +156,10 @@ class _Reader(NamedTuple):
 
 
 def _up_to(file: io.BufferedReader, end: int, size: int) -> bytes:
-    return file.read(max(0, min(size, end - file.tell())))
+    size = max(0, min(size, end - file.tell()))
+    if len(data := file.read(size)) < size:
+        raise EOFError  # It shrank meanwhile, perhaps to half a row.
+    return data
 
 
 def _peek(read: Read) -> tuple[bytes, Read]:

@@ -43,7 +43,9 @@ def _rows(book: Any, origin: Origin) -> Iterator[Row]:
         # With no names, nothing tells a second sheet of writings from a sheet of anything else.
         if not header or sheet.sheet_state != "visible" or (positional and has_table):
             refusals.append(grid.no_header(named, origin))
-            origin.notes.left_out["sheet that is hidden or has no text column"] += 1
+            origin.notes.left_out[
+                "hidden or further sheet" if header else "sheet that had no text column"
+            ] += 1
             continue
         if positional:
             header = grid.numbered([max(top, key=lambda row: len(row[1]))])._replace(line=0)

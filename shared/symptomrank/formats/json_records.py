@@ -9,7 +9,7 @@ from symptomrank.errors import CutShortError, InputError
 from symptomrank.formats.columns import Layout, layout_of, missing, require, roles
 from symptomrank.formats.json_sieve import Sieve
 from symptomrank.formats.reading import Origin
-from symptomrank.formats.rows import Row, sentences_of_rows
+from symptomrank.formats.rows import PATIENCE, Row, sentences_of_rows
 from symptomrank.formats.source import CHUNK_BYTES, NOT_UTF8, Source
 from symptomrank.records import Sentence
 
@@ -21,8 +21,6 @@ _BETWEEN = re.compile(r"[\s,]*")
 _TOO_DEEP = "the JSON is nested too deeply."
 _PARENTS = {"author", "user", "speaker", "meta"}
 """Keys that often hold an object, whose own keys are then columns, such as `user.id`."""
-_PATIENCE = 100_000
-"""Rows. If none has a key that the command names, the rest of a large dump is not waited for."""
 
 
 def read(source: Source, origin: Origin) -> Iterator[Sentence]:
@@ -116,7 +114,7 @@ class _Rows:
             else:
                 first = first or number
                 yield row
-            if count == _PATIENCE:
+            if count == PATIENCE:
                 self._require(first)
         self._require(first)
 
@@ -129,7 +127,7 @@ class _Rows:
 
     def _new_layout(self, names: tuple[str, ...]) -> tuple[Layout, set[int]]:
         origin = self._origin
-        layout = layout_of(names, origin)
+        layout = layout_of(names, origin)._replace(may_change=True)
         if "text" not in layout.places and "title" not in layout.places:
             raise ValueError(missing("text", origin.columns, names))
         for role in ("writer", "id", "docno"):
@@ -137,7 +135,8 @@ class _Rows:
                 raise ValueError(missing(role, origin.columns, names))
         seen = self._seen or layout
         self._seen = seen._replace(places=seen.places | layout.places, fields=seen.fields | layout.fields)
-        self.sieve.learn(layout)
+        if not origin.options.first_rows:
+            self.sieve.learn(layout)
         return layout, layout.used()
 
     def _require(self, line: int) -> None:

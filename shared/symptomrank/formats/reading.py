@@ -32,6 +32,8 @@ class Options:
     """Leave out a last record that has no line end."""
     size: int | None = None
     """Read only this many bytes of a text file that is not compressed."""
+    first_rows: bool = False
+    """Only note a table's layout, from as few rows as show every column that was asked for."""
 
 
 class Reading(NamedTuple):
@@ -59,7 +61,7 @@ class Notes:
 
     layouts: dict[Reading, Sighting] = field(default_factory=dict)
     left_out: Counter[str] = field(default_factory=Counter)
-    """By cause, each a noun in the singular."""
+    """By cause, each a noun in the singular, and perhaps a clause from "that" on."""
     broken_lines: int = 0
     faults: list[str] = field(default_factory=list)
     """The messages of the first broken lines."""

@@ -3,6 +3,7 @@
 import re
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
 from typing import NamedTuple
 
 from symptomrank.errors import InputError
@@ -17,6 +18,8 @@ from symptomrank.limits import FIELD_CHARACTERS, NAME_CHARACTERS
 from symptomrank.records import Sentence
 
 FILTERED = "row that the filter does not match"
+PATIENCE = 100_000
+"""Rows. If none has a key that the command names, the rest of a large dump is not waited for."""
 
 _SENTENCE_ID = re.compile(r"\S+_\d+_\d+")
 _AHEAD_CHARACTERS = 20_000_000
@@ -30,6 +33,9 @@ class Row(NamedTuple):
 
 
 def sentences_of_rows(rows: Iterable[Row], origin: Origin) -> Iterator[Sentence]:
+    if origin.options.first_rows:
+        _note_first(rows, origin)
+        return
     dating, layout = Dating(origin), None
     for row in dating.settling(iter(rows)):
         if row.layout is not layout:
@@ -149,6 +155,19 @@ def _field(name: str, cell: str) -> str:
 
 def _whole(name: str) -> str:
     return name[:-2] if name.endswith(".0") and name[:-2].removeprefix("-").isdecimal() else name
+
+
+def _note_first(rows: Iterable[Row], origin: Origin) -> None:
+    """JSON's objects need not all have the same keys."""
+    unseen, layout = {*origin.asked, *origin.options.keep}, None
+    for row in islice(rows, PATIENCE + 2):
+        origin.is_sound = True
+        if row.layout is not layout:
+            layout = row.layout
+            _note(row, origin)
+            unseen -= {*layout.fields, *layout.kept, *layout.places}
+        if not layout.may_change or not (unseen or (origin.asks_date and "date" not in layout.places)):
+            return
 
 
 def _note(row: Row, origin: Origin) -> None:

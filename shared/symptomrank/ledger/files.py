@@ -63,6 +63,10 @@ def path_of(connection: sqlite3.Connection, id: int) -> Path:
     return _path(connection.execute("SELECT path FROM files WHERE id = ?", (id,)).fetchone()[0])
 
 
+def options_of(connection: sqlite3.Connection, id: int) -> str:
+    return connection.execute("SELECT options FROM files WHERE id = ?", (id,)).fetchone()[0] or ""
+
+
 def is_gone(connection: sqlite3.Connection, id: int) -> bool:
     return bool(connection.execute("SELECT gone FROM files WHERE id = ?", (id,)).fetchone()[0])
 
@@ -107,11 +111,18 @@ def begin(connection: sqlite3.Connection, id: int, size: int) -> Begun:
 
 
 def end(
-    connection: sqlite3.Connection, id: int, state: State, seen: Fingerprint, options: str, error: str | None
+    connection: sqlite3.Connection,
+    id: int,
+    state: State,
+    seen: Fingerprint,
+    options: str,
+    error: str | None,
+    broken: int = 0,
 ) -> None:
     connection.execute(
-        "UPDATE files SET state = ?, size = ?, modified = ?, changed = ?, options = ?, error = ? WHERE id = ?",
-        (state, *seen, options, error and error.encode(errors="backslashreplace").decode(), id),
+        "UPDATE files SET state = ?, size = ?, modified = ?, changed = ?, options = ?, error = ?, broken = ?"
+        " WHERE id = ?",
+        (state, *seen, options, error and error.encode(errors="backslashreplace").decode(), broken, id),
     )
 
 

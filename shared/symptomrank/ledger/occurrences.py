@@ -58,6 +58,17 @@ def count_in(connection: sqlite3.Connection, ids: Sequence[int]) -> int:
     )
 
 
+def texts_in(connection: sqlite3.Connection, file: int) -> Iterable[tuple[int, int]]:
+    """The hash of each text, with its point."""
+    return connection.execute("SELECT text, point FROM occurrences WHERE file = ? AND stored", (file,))
+
+
+def seen_with_texts(connection: sqlite3.Connection, file: int, scan: int, texts: Sequence[int]) -> list[int]:
+    condition, values = among(texts)
+    query = f"SELECT point FROM occurrences WHERE file = ? AND scan = ? AND text {condition} ORDER BY rowid"
+    return [point for (point,) in connection.execute(query, (file, scan, values))]
+
+
 def points_from(connection: sqlite3.Connection, start: int, limit: int) -> list[int]:
     query = "SELECT DISTINCT point FROM occurrences WHERE point >= ? ORDER BY point LIMIT ?"
     return [point for (point,) in connection.execute(query, (start, limit))]
@@ -150,13 +161,12 @@ def forget_dropped_vectors(connection: sqlite3.Connection) -> bool:
     )
     if not connection.execute("SELECT 1 FROM dropped").fetchone():
         return False
+    # A writing that is cut again gives the same text another id.
+    gone = "SELECT text FROM dropped EXCEPT SELECT text FROM occurrences WHERE text IN (SELECT text FROM dropped)"
     connection.execute(
-        "INSERT OR IGNORE INTO withdrawn SELECT DISTINCT text FROM dropped"
-        " WHERE text IN (SELECT digest(text) FROM judgments)"
+        f"INSERT OR IGNORE INTO withdrawn SELECT text FROM ({gone}) WHERE text IN (SELECT digest(text) FROM judgments)"
     )
-    connection.execute(
-        "DELETE FROM embeddings WHERE text IN (SELECT text FROM dropped EXCEPT SELECT text FROM withdrawn)"
-    )
+    connection.execute(f"DELETE FROM embeddings WHERE text IN ({gone} EXCEPT SELECT text FROM withdrawn)")
     return True
 
 

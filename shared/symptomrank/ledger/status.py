@@ -21,6 +21,10 @@ class Status:
     failed_files: int
     errors: dict[str, str]
     """Why each of the first failed files could not be taken whole."""
+    broken_lines: int
+    """Left out of files that count as read."""
+    broken: list[str]
+    """The first few of those files."""
     unfinished_files: list[str]
     """The first few that are not read to their end. Each must be indexed or removed."""
     gone_files: int
@@ -64,6 +68,8 @@ def read_status(db: Database, questionnaire: str) -> Status:
             files=count("FROM files WHERE state IN ('taken', 'due')"),
             failed_files=count("FROM files WHERE error NOT NULL"),
             errors={path.decode(errors="replace"): error for path, error in errors},
+            broken_lines=int(connection.execute("SELECT total(broken) FROM files").fetchone()[0]),
+            broken=first("broken"),
             unfinished_files=first(UNREAD),
             gone_files=count(f"FROM files WHERE {_GONE}"),
             gone=first(_GONE),

@@ -69,7 +69,7 @@ def resolve(connection: sqlite3.Connection, questionnaire: str) -> None:
     """Take in every judgment so far. Inside one transaction, so readers never see half of it."""
     connection.execute("DELETE FROM training WHERE questionnaire = ?", (questionnaire,))
     connection.execute(f"INSERT INTO training {_RESOLVED}", {"name": questionnaire})
-    _summarise(connection, questionnaire)
+    summarise(connection, questionnaire)
 
 
 def unlearned(connection: sqlite3.Connection, questionnaire: str, symptom: int | None) -> int:
@@ -89,7 +89,7 @@ def drop_writer(connection: sqlite3.Connection, writer: str) -> int:
     dropped = connection.execute("DELETE FROM judgments WHERE writer = ?", (writer,)).rowcount
     changed = connection.execute("DELETE FROM training WHERE writer = ? RETURNING questionnaire", (writer,))
     for (questionnaire,) in set(changed):
-        _summarise(connection, questionnaire)
+        summarise(connection, questionnaire)
     return dropped
 
 
@@ -101,7 +101,7 @@ def _rows(connection: sqlite3.Connection, questionnaire: str) -> list[tuple[Any,
     ).fetchall()
 
 
-def _summarise(connection: sqlite3.Connection, questionnaire: str) -> None:
+def summarise(connection: sqlite3.Connection, questionnaire: str) -> None:
     rows = _rows(connection, questionnaire)
     teaching = connection.execute(
         "SELECT DISTINCT source FROM judgments WHERE questionnaire = ? AND purpose = 'train'",

@@ -15,11 +15,12 @@ from threadpoolctl import threadpool_limits
 from symptomrank.corpus.embedding import Embedding
 from symptomrank.corpus.nearest import nearest
 from symptomrank.corpus.reader import BACKGROUND_SIZE, CorpusReader
+from symptomrank.formats.reading import Options
 from symptomrank.limits import RANKING_DEPTH
 from symptomrank.pipeline.fits import Fits
 from symptomrank.pipeline.request import Snapshot
 from symptomrank.pipeline.retrieve import fed_back
-from symptomrank.records import Columns, Scores, Sentence
+from symptomrank.records import Scores, Sentence
 from symptomrank.text import digest
 from symptomrank_indexer.embedding import Embedder
 from symptomrank_indexer.files import File
@@ -68,10 +69,10 @@ class Triage:
         """About how many of so many sentences it embeds."""
         return min(sentences, 2 * BACKGROUND_SIZE + _SHARE_WHILE_READING * sentences + sum(_LAST_ROUNDS))
 
-    def take(self, files: Sequence[File], columns: Columns) -> Iterator[Batch]:
+    def take(self, files: Sequence[File], common: Options) -> Iterator[Batch]:
         """Yields each batch once it is stored. The files stay unfinished."""
         # Shuffled, so that what is read so far stands for the rest.
-        stream = batches(random.Random(0).sample(files, len(files)), columns)
+        stream = batches(random.Random(0).sample(files, len(files)), common)
         stretch = list(self._stretch(stream))
         yield from self._store_sample()
         if not stretch or not self._corpus.background().sentences:
