@@ -20,7 +20,10 @@ COPY --from=compiled /wheels /wheels
 COPY --from=requirements requirements.txt .
 COPY constraints.txt .
 ARG PIP_EXTRA_INDEX_URL
-RUN pip install --no-cache-dir -c constraints.txt -r requirements.txt /wheels/*.whl
+# These libraries ship 75 MB of their own tests.
+RUN pip install --no-cache-dir -c constraints.txt -r requirements.txt /wheels/*.whl \
+    && cd "$(python -c 'import sysconfig; print(sysconfig.get_path("platlib"))')" \
+    && find matplotlib numpy pyarrow scipy sklearn -type d -name tests -prune -exec rm -r {} +
 ARG USER_ID=1000
 RUN useradd --non-unique --uid "$USER_ID" --create-home app && install -d -o app -m 700 /data /home/app/.cache
 COPY . .
