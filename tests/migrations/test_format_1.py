@@ -24,6 +24,19 @@ from tests.migrations import format_1
 pytest.importorskip("sentence_transformers")
 
 RELEASE = "e1eeae0"
+JUDGED_POSTS = """
+import json, sys
+from pathlib import Path
+from symptomrank import Workspace
+from symptomrank_indexer import index
+
+with Workspace(data=Path(sys.argv[1]).with_name("data")) as workspace:
+    index(workspace, sys.argv[1])
+    ids = {hit.sentence.text: hit.sentence.id for hit in workspace.search("sleep")}
+    for id in ids.values():
+        workspace.judging.judge("first", 16, id, True)
+print(json.dumps(ids))
+"""
 KILLED = """
 import os, sqlite3, sys
 from pathlib import Path
@@ -47,17 +60,23 @@ Database(Path(sys.argv[1])).fact("id")
 
 
 @pytest.fixture(scope="module")
-def released(tmp_path_factory):
-    """Its files and its data folder, and what that release found there."""
-    code, root = tmp_path_factory.mktemp("release"), tmp_path_factory.mktemp("format-1")
+def release(tmp_path_factory):
+    """The environment in which Python runs that release."""
+    code = tmp_path_factory.mktemp("release")
     archive = shutil.which("git") and subprocess.run(
         ["git", "archive", RELEASE, "shared", "services"], cwd=Path(__file__).parents[2], capture_output=True
     )
     if not archive or archive.returncode:
         pytest.skip(f"needs a clone that has the commit {RELEASE}")
     subprocess.run(["tar", "-x", "-C", code], input=archive.stdout, check=True)
-    env = os.environ | {"PYTHONPATH": f"{code}/shared{os.pathsep}{code}/services/indexer"}
-    found = subprocess.check_output([sys.executable, format_1.__file__, root], env=env)
+    return os.environ | {"PYTHONPATH": f"{code}/shared{os.pathsep}{code}/services/indexer"}
+
+
+@pytest.fixture(scope="module")
+def released(release, tmp_path_factory):
+    """Its files and its data folder, and what that release found there."""
+    root = tmp_path_factory.mktemp("format-1")
+    found = subprocess.check_output([sys.executable, format_1.__file__, root], env=release)
     assert version(root / "data") == 1
     return root, json.loads(found)
 
@@ -92,6 +111,30 @@ def test_it_opens_whole_and_embeds_nothing_again(released, tmp_path, monkeypatch
         assert set(held(workspace)) == {"ann_0_0", "ann_0_1", "bob_0_0", "bob_0_1", "bob_0_2", "new_0_0"}
         assert "new_0_0" in [hit.sentence.id for hit in workspace.rank(1, "tuned").hits]
         assert workspace.unlearn(released[0] / "qrels.txt") == 3
+
+
+def test_writings_gain_their_details_and_verdicts_follow_a_new_cut(release, tmp_path, monkeypatch):
+    (posts := tmp_path / "posts.csv").write_text(
+        "author,subreddit,date,body\n"
+        "ann,tea,2021-01-01,Nobody rang me. I made toast. I can't sleep.\n"
+        "[deleted],tea,2021-01-02,I never sleep.\n"
+        "bob,sleep,2021-01-03,I nap.\n"
+    )
+    before = json.loads(subprocess.check_output([sys.executable, "-c", JUDGED_POSTS, posts], env=release))
+    with Workspace(data=tmp_path / "data") as workspace:
+        texts, encode = [], workspace.parts.embedding.encoder.encode
+        monkeypatch.setattr(
+            workspace.parts.embedding.encoder, "encode", lambda b: texts.extend(b) or encode(b)
+        )
+        assert index(workspace, posts).errors == {}
+        assert texts == ["Nobody rang me.", "I made toast."]
+        ids = {text: id for id, text in held(workspace).items()}
+        assert ids["I nap."] == before["I nap."]
+        assert [each.id for each in workspace.judging.verdicts()] == [
+            ids.get(text, id) for text, id in before.items()
+        ]
+        hits = workspace.search("sleep", where={"group": "tea"}, since="2021-01-02")
+        assert [(hit.sentence.writer, hit.sentence.text) for hit in hits] == [("posts", "I never sleep.")]
 
 
 def test_its_digests_are_those_of_a_new_folder(released, tmp_path):
