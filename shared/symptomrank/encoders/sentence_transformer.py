@@ -68,7 +68,9 @@ def load_model(name: str, kind: str = "SentenceTransformer", **options: Any) -> 
         if name.lower() not in sentence_transformers.util.ORIGINAL_TRANSFORMER_MODELS:
             name = hub.hub_name(name, load.default_huggingface_organization)
         cached = hub.fetch_description(name, pooled=kind == "SentenceTransformer")
-        options |= {"revision": hub.cached_revision(name), "cache_folder": str(hub.cache_folder(name))}
+        options["revision"] = hub.cached_revision(name)
+        if os.environ.get("SENTENCE_TRANSFORMERS_HOME"):  # It would look nowhere else.
+            options["cache_folder"] = str(hub.cache_folder(name))
     if cached:
         with suppress(OSError, ValueError):
             return load(name, local_files_only=True, **options)

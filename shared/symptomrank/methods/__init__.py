@@ -48,7 +48,8 @@ METHODS = (
     Method("config4", centroid() >> by("openai_embedding.OpenAIReranker", keep=100), "config1, then OpenAI",
            hosted=True),
     Method("config5", centroid() >> by("bm25.BM25Reranker", keep=100), "config1, then BM25"),
-    Method("cross-encoder", centroid() >> by("cross_encoder.CrossEncoderReranker"), "config1, then a cross-encoder"),
+    Method("cross-encoder", centroid() >> by("cross_encoder.CrossEncoderReranker", weight=0.01),
+           "config1, mixed with a cross-encoder"),
 )
 # fmt: on
 
