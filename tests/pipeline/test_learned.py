@@ -113,6 +113,14 @@ def test_each_part_counts_and_is_turned_off_by_one_argument(corpus, part):
     assert_top(corpus.workspace.rank(SLEEP, heads(**{part: 0}), limit=30).hits, corpus, expected, 30)
 
 
+def test_triages_estimate_from_the_ceilings_alone_is_close_to_the_score(corpus):
+    learned = corpus.workspace.parts.fits.learned(corpus.workspace.parts.snapshot(), Weights(), True)
+    traits = Traits.of([each.text for each in corpus.sentences])
+    products = corpus.vectors @ np.array([learned.ceiling(place).vector for place in range(21)]).T
+    errors = np.abs(learned.estimate(products, traits) - learned.scores(corpus.vectors, traits))
+    assert errors[:, [SLEEP - 1, 19]].mean(axis=0).max() < 0.15
+
+
 def test_a_negative_weight_is_refused_since_the_search_would_not_be_exact():
     with pytest.raises(InputError, match="0 or more"):
         heads(rivals=-1)

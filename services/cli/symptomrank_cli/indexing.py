@@ -35,7 +35,7 @@ def columns_of(flags: list[str] | None) -> dict[str, str] | None:
     return {role.strip().lower(): name for role, _, name in pairs} or None
 
 
-@with_settings("precision", "model")
+@with_settings("precision", "model", "language")
 def index(
     settings: "Settings",
     paths: Annotated[list[Path] | None, typer.Argument(metavar="PATH...", readable=False)] = None,

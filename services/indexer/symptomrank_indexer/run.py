@@ -7,10 +7,10 @@ from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 from symptomrank.corpus import stamp
-from symptomrank.errors import SymptomRankError
+from symptomrank.errors import InputError, SymptomRankError
 from symptomrank.filters import Day, Filter, Where
 from symptomrank.formats.reading import DateOrder, Options
-from symptomrank.ledger.corpus import Corpus, count_sentences, revise
+from symptomrank.ledger.corpus import Corpus, count_sentences, holds_sentences, revise
 from symptomrank.ledger.database import Database, set_fact
 from symptomrank.ledger.files import known_files, read_again, to_read
 from symptomrank.ledger.occurrences import drop_unstored
@@ -24,6 +24,7 @@ from symptomrank_indexer.clearing import vacuum
 from symptomrank_indexer.embedding import Embedder, LocalEmbedder
 from symptomrank_indexer.forgetting import Eraser
 from symptomrank_indexer.ingest import Ingest
+from symptomrank_indexer.language import require_english
 from symptomrank_indexer.memory import return_free_memory
 from symptomrank_indexer.publishing import LARGE, Publisher
 from symptomrank_indexer.reading import batches
@@ -57,6 +58,7 @@ def index(
     """
     parts, db, report = workspace.parts, workspace.parts.db, Report()
     choices = Choices.of(columns, keep, Filter.of(where, since, until), date_order)
+    _check_language(workspace, as_paths(paths), choices, preprocess)
     if dry_run:
         listed = list(_list_fit_files(as_paths(paths), db, choices, report))
         preview.dry_run(db, listed, choices, _common_options(workspace), report, progress)
@@ -188,7 +190,18 @@ class _Run:
 def _common_options(workspace: Workspace) -> Options:
     """How every file is read."""
     parts = workspace.parts
-    return Options(fits=parts.embedding.length_test(), barred=parts.corpus.forgotten())
+    language = parts.embedding.language or "en"
+    return Options(language=language, fits=parts.embedding.length_test(), barred=parts.corpus.forgotten())
+
+
+def _check_language(workspace: Workspace, paths: Sequence[Path], choices: Choices, preprocess: bool) -> None:
+    db, language = workspace.parts.db, workspace.parts.embedding.language
+    if preprocess and language not in ("", "en"):
+        raise InputError(
+            "--preprocess keeps the sentences with an English pronoun, so it is only for English."
+        )
+    if not language and not holds_sentences(db):
+        require_english(list(files.list_files(paths, db.folder, Report())), choices)
 
 
 def _list_fit_files(

@@ -54,6 +54,11 @@ class Embedding:
             )
         return spec
 
+    @property
+    def language(self) -> str:
+        """Empty if the user has never named one. It loads no model."""
+        return self._language or str((self._db.fact("encoder") or {}).get("language", ""))
+
     def fix(self) -> EncoderSpec:
         """Write the choice down, before the first vector is stored."""
         spec = self.spec

@@ -154,7 +154,7 @@ def _located(
             yield "the list", each._replace(writer=each.writer or writer_of(each.id))
     files = find_files(as_paths([each for each in given if not isinstance(each, Sentence)])).files
     # Writings are cut as `index` cuts them, for the same ids. A broken line matters only if it is judged.
-    options = Options(language=embedding.spec.language or "en", fits=embedding.length_test())
+    options = Options(language=embedding.language or "en", fits=embedding.length_test())
     for done, file in enumerate(files, 1):
         yield from ((file, sentence) for sentence in read_sentences(file, columns, None, options, Notes()))
         progress("Reading files", done, len(files))

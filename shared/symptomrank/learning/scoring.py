@@ -48,7 +48,7 @@ def matrix(heads: Sequence[Head]) -> Scores:
     return np.array([head.vector for head in heads], np.float64).T
 
 
-def with_rivals(logits: Scores, weight: float) -> Scores:
+def with_rivals(logits: Scores, weight: float | Scores) -> Scores:
     """A text loses by how much better it fits another symptom. So one that tells of two loses little in either."""
     return np.asarray(logits - weight * (logits.max(axis=1, keepdims=True) - logits))
 
@@ -69,10 +69,7 @@ class Panel:
     rivals: float
 
     def scores(self, vectors: Vectors, first_person: Mask) -> Scores:
-        return self.from_products(vectors @ matrix(self.heads), first_person)
-
-    def from_products(self, products: Scores, first_person: Mask) -> Scores:
-        return with_rivals(logits(self.heads, products, first_person), self.rivals)
+        return with_rivals(logits(self.heads, vectors @ matrix(self.heads), first_person), self.rivals)
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -87,18 +84,9 @@ class Learned:
     def of(cls, panel: Panel) -> "Learned":
         return cls(panel, panel, np.zeros(len(panel.heads), bool), Weights())
 
-    @property
-    def heads(self) -> list[Head]:
-        """All whose dot products the score needs."""
-        return [*self.written.heads, *(self.judged.heads if self.has_judgments.any() else ())]
-
     def scores(self, vectors: Vectors, traits: Traits) -> Vectors:
-        return self.from_products(vectors @ matrix(self.heads), traits)
-
-    def from_products(self, products: Scores, traits: Traits) -> Vectors:
-        count = len(self.has_judgments)
-        written = self.written.from_products(products[:, :count], traits.first_person)
-        judged = self.judged.from_products(products[:, -count:], traits.first_person)
+        written = self.written.scores(vectors, traits.first_person)
+        judged = self.judged.scores(vectors, traits.first_person) if self.has_judgments.any() else written
         return mixed(written, judged, traits.length, self.has_judgments, self.weights)
 
     def ceiling(self, place: int) -> Head:
@@ -111,4 +99,17 @@ class Learned:
             (judged.vector + share * written.vector).astype(np.float32),
             judged.bias + share * written.bias + length * recipe.LONGEST,
             judged.prior + share * written.prior,
+        )
+
+    def estimate(self, products: Scores, traits: Traits) -> Scores:
+        """From the dot products with the ceilings alone. It is exact where the two panels agree on the rival."""
+        share = self.weights.written * recipe.WRITTEN * self.has_judgments
+        length = self.weights.length * recipe.LENGTH * self.has_judgments
+        rivals = np.where(
+            self.has_judgments, self.judged.rivals + share * self.written.rivals, self.written.rivals
+        )
+        ceilings = [self.ceiling(place) for place in range(len(share))]
+        mean = (logits(ceilings, products, traits.first_person) - length * recipe.LONGEST) / (1 + share)
+        return np.asarray(
+            (1 + share) * with_rivals(mean, rivals / (1 + share)) + np.outer(traits.length, length)
         )

@@ -52,21 +52,3 @@ def retrieve(
     for batch in [queries] if request.depth <= AT_ONCE else [[query] for query in queries]:
         for matches in nearest(corpus.store, batch, request.depth, request.exact, collection, request.filter):
             yield Candidates.first(matches, corpus)[: request.depth]
-
-
-def fed_back(corpus: "CorpusReader", fitted: Sequence[Head], corpus_size: int, exact: bool) -> list[Head]:
-    """Each head, moved toward its own top sentences."""
-    import numpy as np
-
-    from symptomrank.corpus.nearest import nearest
-    from symptomrank.learning.heads import feedback_depth, with_feedback
-
-    depth = feedback_depth(corpus_size)
-    if not depth or not any(head.feedback for head in fitted):
-        return list(fitted)
-    moved = []
-    for head, matches in zip(fitted, nearest(corpus.store, fitted, depth, exact), strict=True):
-        if points := corpus.points(matches.points[:depth].tolist(), vectors=True):
-            head = with_feedback(head, np.array([point.vector for point in points], np.float32))
-        moved.append(head)
-    return moved

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from symptomrank.language.first_person import is_first_person
+from symptomrank.learning.scoring import Traits
 from symptomrank.records import Scores, Sentence
 from symptomrank_indexer.files import File
 from symptomrank_indexer.reading import Batch
@@ -17,8 +17,8 @@ from symptomrank_indexer.reading import Batch
 POOL_BYTES = 280 * 2**20
 _BYTES_A_SENTENCE = 100
 
-Promise = Callable[[csr_array, NDArray[np.bool_]], Scores]
-"""From sentences' features, and whether each is in the first person, to how likely each is to be a hit."""
+Promise = Callable[[csr_array, Traits], Scores]
+"""From sentences' features and traits to how likely each is to be a hit."""
 
 
 def sizes_of(sentences: list[Sentence]) -> NDArray[np.int64]:
@@ -35,13 +35,16 @@ class _Block:
     """Marshalled, which halves their size and hides them from the garbage collector."""
     files: list[File]
     features: csr_array
-    first_person: NDArray[np.bool_]
+    traits: Traits
     sizes: NDArray[np.int64]
 
     def keep(self, mask: NDArray[np.bool_]) -> None:
         kept = mask.tolist()
         self.sentences, self.files = list(compress(self.sentences, kept)), list(compress(self.files, kept))
-        self.features, self.first_person = self.features[mask], self.first_person[mask]
+        self.features, self.traits = (
+            self.features[mask],
+            Traits(self.traits.first_person[mask], self.traits.length[mask]),
+        )
         self.sizes = self.sizes[mask]
 
 
@@ -53,14 +56,14 @@ class Pool:
         return bool(self._blocks)
 
     def add(self, batch: Batch, features: csr_array) -> None:
-        first_person = np.array([is_first_person(each.text) for each in batch.sentences])
+        traits = Traits.of([each.text for each in batch.sentences])
         packed = [marshal.dumps(tuple(each)) for each in batch.sentences]
-        self._blocks.append(_Block(packed, batch.files, features, first_person, sizes_of(batch.sentences)))
+        self._blocks.append(_Block(packed, batch.files, features, traits, sizes_of(batch.sentences)))
 
     def draw(self, count: int, promise: Promise) -> list[tuple[Sentence, File]]:
         """Take out the most promising, best first."""
         blocks = self._blocks
-        order = np.argsort(-np.concatenate([promise(each.features, each.first_person) for each in blocks]))
+        order = np.argsort(-np.concatenate([promise(each.features, each.traits) for each in blocks]))
         best, rest = order[:count], order[count:]
         starts = np.cumsum([0, *(len(each.sentences) for each in blocks)])
         drawn = list(self._at(best, starts))

@@ -6,20 +6,21 @@ Nothing is saved but the sentences. A run that follows a stop picks much the sam
 import math
 import random
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.sparse import csr_array
 from threadpoolctl import threadpool_limits
 
 from symptomrank.corpus.embedding import Embedding
-from symptomrank.corpus.nearest import nearest
 from symptomrank.corpus.reader import BACKGROUND_SIZE, CorpusReader
 from symptomrank.formats.reading import Options
+from symptomrank.learning.recipe import Weights
+from symptomrank.learning.scoring import Traits
 from symptomrank.limits import RANKING_DEPTH
 from symptomrank.pipeline.fits import Fits
-from symptomrank.pipeline.request import Snapshot
-from symptomrank.pipeline.retrieve import fed_back
+from symptomrank.pipeline.highest import fed_back, highest
+from symptomrank.pipeline.request import Request, Snapshot
 from symptomrank.records import Scores, Sentence
 from symptomrank.text import digest
 from symptomrank_indexer.embedding import Embedder
@@ -118,7 +119,7 @@ class Triage:
 
     def _fit_heads(self) -> None:
         snapshot = self._snapshot()
-        self._heads = self._fits.heads(snapshot.questionnaire.symptoms, snapshot)
+        self._learned = self._fits.unmoved(snapshot, Weights())
         self._sample = snapshot.background()
 
     def _new_guesser(self, stretch: list[Batch]) -> Guesser:
@@ -159,20 +160,25 @@ class Triage:
 
     def _promise(self) -> Promise:
         """How near a sentence is guessed to come to the nearest cut-off, in that symptom's own spread."""
-        corpus, sample = self._corpus, self._sample
-        heads = fed_back(corpus, self._heads, round(self.expected), exact=True)
-        depth = max(_LEAST_DEPTH, round(RANKING_DEPTH * self._share))
-        tops = nearest(corpus.store, heads, depth, exact=True)
-        cut_offs = np.array(
-            [top.scores[-1] - head.bias for top, head in zip(tops, heads, strict=True)], np.float32
+        corpus, sample, learned = self._corpus, self._sample, self._learned
+        moved = {
+            panel: replace(panel, heads=fed_back(corpus, panel, round(self.expected), exact=True))
+            for panel in {learned.written, learned.judged}
+        }
+        learned = replace(learned, written=moved[learned.written], judged=moved[learned.judged])
+        places, depth = (
+            range(len(learned.has_judgments)),
+            max(_LEAST_DEPTH, round(RANKING_DEPTH * self._share)),
         )
-        vectors = np.array([head.vector for head in heads], np.float32)
-        priors = np.array([head.prior for head in heads], np.float32)
+        cut_offs = np.array(
+            [top.scores[-1] for top in highest(corpus, learned, places, Request((), depth, True))]
+        )
+        vectors = np.array([learned.ceiling(place).vector for place in places], np.float32)
         spreads = (sample.vectors @ vectors.T).std(axis=0).clip(min=1e-6)
         guess = self._guesser.fit(vectors, [each.text for each in sample.sentences], sample.vectors)
 
-        def promise(features: csr_array, first_person: NDArray[np.bool_]) -> Scores:
-            gaps = (guess(features) + np.outer(first_person, priors) - cut_offs) / spreads
+        def promise(features: csr_array, traits: Traits) -> Scores:
+            gaps = (learned.estimate(guess(features), traits) - cut_offs) / spreads
             return np.asarray(gaps.max(axis=1))
 
         return promise
