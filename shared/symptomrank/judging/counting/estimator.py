@@ -17,7 +17,8 @@ from symptomrank.judging.counting.model import DRAWS, Floats, Tally
 
 Mask = NDArray[np.bool_]
 
-_QUANTILES = (0.5, 0.025, 0.975)
+_QUANTILES = (0.5, 0.01, 0.97)
+"""A total's posterior leans to the right, so this is both shorter and surer than 2.5% to 97.5%."""
 _FUTURES = 21
 
 
