@@ -21,6 +21,7 @@ NO_WRITERS = "symptomrank ranks sentences, and makes no list or count for a pers
 
 _PERIOD = re.compile(r"([0-9]{4})(?:-([0-9]{1,2})(?:-([0-9]{1,2}))?)?")
 _LISTED = 20
+_LISTED_WORDS = 5
 
 
 @dataclass(frozen=True, slots=True)
@@ -101,13 +102,29 @@ def fields_of(sentence: Sentence) -> dict[str, str]:
     return dict(sentence.kept) | ({"group": sentence.group} if sentence.group else {})
 
 
+def plain_value(text: str) -> str:
+    """As a field's value is stored. pandas writes 12 as 12.0 in a column with a gap, and truth has three spellings."""
+    return text.lower() if text in ("True", "False", "TRUE", "FALSE") else whole_number(text)
+
+
+def whole_number(text: str) -> str:
+    return text[:-2] if text.endswith(".0") and text[:-2].removeprefix("-").isdecimal() else text
+
+
 def listed(names: Collection[str], near: str) -> str:
     """What there is, for a message about a name that there is not. The likeliest come first."""
-    folded = {name.casefold(): name for name in names}
+    short = [name for name in names if name.count(" ") < _LISTED_WORDS]  # Prose must not reach a log.
+    folded = {name.casefold(): name for name in short}
     close = [folded[name] for name in get_close_matches(near.casefold()[:100], folded)]
-    shown = list(dict.fromkeys([*close, *sorted(names)[:_LISTED]]))[:_LISTED]
+    shown = list(dict.fromkeys([*close, *sorted(short)[:_LISTED]]))[:_LISTED]
     more = f" and {len(names) - len(shown):,} more" if len(names) > len(shown) else ""
-    return ", ".join(name[:80] for name in shown) + more or "none"
+    return (
+        ", ".join(name[:80] for name in shown) + more
+        if shown
+        else "none that can be shown"
+        if names
+        else "none"
+    )
 
 
 def _pairs(where: Mapping[str, object] | Iterable[str] | None) -> Iterable[tuple[str, str]]:
@@ -123,9 +140,8 @@ def _pairs(where: Mapping[str, object] | Iterable[str] | None) -> Iterable[tuple
 
 
 def _plain(value: object) -> str:
-    """As a cell's value is stored."""
-    text = "" if value is None else str(value).lower() if isinstance(value, bool) else str(value)
-    return " ".join(text.encode(errors="replace").decode().split())
+    text = "" if value is None else str(value)
+    return plain_value(" ".join(text.encode(errors="replace").decode().split()))
 
 
 def _period(given: Day, name: str) -> tuple[str, str]:

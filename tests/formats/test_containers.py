@@ -187,6 +187,7 @@ def test_a_filter_takes_the_rows_that_it_admits(tmp_path_factory, rows, filters)
             "no column subredit to filter by.*id, author, subreddit",
         ),
         ({"filters": (Filter.of({"Author": "wren"}),)}, "names the writer"),
+        ({"filters": (Filter.of({"body": "x"}),)}, "holds the text"),
         ({"keep": ("author",)}, "names the writer"),
     ],
 )

@@ -79,6 +79,7 @@ def test_equal_rows_are_separate_writings_and_the_first_keeps_its_id(case, noted
     [
         ("> I want to die.\n>\n>> So do I.\nCall someone.", ["Call someone."]),
         (">!I cry.!<\n>.< oops\n>:( no", [">!I cry.!<", ">.< oops", ">:( no"]),
+        ("&amp;gt; I want to die.\n\nDon't.", ["Don't."]),
         (">8 hours", [">8 hours"]),
         (
             'I read [this post](https://a.example/x_(y) "t") twice. ![gif](giphy|a1)',
@@ -126,6 +127,7 @@ def test_a_comment_never_takes_the_words_of_its_post(noted, table):
     ("table", "message"),
     [
         ("kind,role,said\nmessage,user,secret\n", "kind, role, said"),
+        ('who,said\nw,"secret\n| user | comment |\n| w | secret |"\n', "who, said"),
         ("said\npost\nsecret\n", "The columns are: said"),
         ("author,post,response\nw,secret,secret\n", "--column text=post or --column text=response"),
         (

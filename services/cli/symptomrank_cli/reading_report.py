@@ -1,5 +1,6 @@
 """What `index` says about how it read the files."""
 
+import sys
 from typing import TYPE_CHECKING
 
 from symptomrank.filters import fields_of
@@ -45,8 +46,11 @@ def print_samples(samples: list["Sentence"]) -> None:
     """On stdout, since they are corpus text."""
     for sentence in samples:
         facts = {"id": sentence.id, "writer": sentence.writer, "date": sentence.date} | fields_of(sentence)
-        print(printable(", ".join(f"{name}: {value}" for name, value in facts.items() if value)))
-        print(" ", printable(sentence.text[:_SAMPLE_CHARACTERS]))
+        about = ", ".join(f"{name}: {value}" for name, value in facts.items() if value)
+        sys.stdout.buffer.write(
+            f"{printable(about)}\n  {printable(sentence.text[:_SAMPLE_CHARACTERS])}\n".encode()
+        )
+    sys.stdout.flush()
 
 
 def _counted(count: int, cause: str) -> str:

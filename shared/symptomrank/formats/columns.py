@@ -28,7 +28,9 @@ USUAL_NAMES = {
 
 _TEXTS = [name_key(name) for name in USUAL_NAMES["text"].split()]
 _PERSONS = {name_key(name) for name in USUAL_NAMES["writer"].split()} - {"subject"}
-_OF_A_PERSON = re.compile(r"(?:author|user|speaker|writer)(?:id|name|fullname|screenname|username|idstr)")
+_OF_A_PERSON = re.compile(
+    r"(?:author|user|speaker|writer)(?:id|name|fullname|screenname|username|idstr)|.*author"
+)
 _POST_TEXTS = {"selftext", "posttext", "post", "postbody"}
 _COMMENT_TEXTS = {"comment", "commenttext", "commentbody"}
 _LIKE_A_NAME = re.compile(r"(?:[^\W\d]|#)[\w.()/#:-]*(?: [\w.()/#:-]+){0,2}(?<!\.)")
@@ -79,6 +81,8 @@ def layout_of(names: Sequence[str], origin: Origin, bare_na: bool = False) -> La
             f"the column {name} may hold a participant or a title. "
             f"Say which, with --column writer={name} or --column title={name}."
         )
+    if "group" in places:
+        _refuse_person(names[places["group"]], is_writer=False)
     stored_anyway = {"date", "group"} & places.keys()
     kept = _find([name for name in origin.options.keep if name_key(name) not in stored_anyway], names, places)
     fields = _find(list(origin.asked), names, places)
@@ -176,14 +180,16 @@ def _find(wanted: Sequence[str], names: Sequence[str], places: Places) -> Places
         place = places.get(key) if key in ("group", "date") else None
         if place is None:
             place = Roles({}, {name: name}).places(names).get(name)
-        if (
-            key in _PERSONS
-            or _OF_A_PERSON.fullmatch(key)
-            or (place is not None and place == places.get("writer"))
-        ):
-            raise ValueError(
-                f"the column {name} names the writer, so it is no field to keep or filter by: {NO_WRITERS}"
-            )
+        _refuse_person(name, place is not None and place == places.get("writer"))
+        if place is not None and place == places.get("text"):
+            raise ValueError(f"the column {name} holds the text, so it is no field to keep or filter by.")
         if place is not None:
             found[name] = place
     return found
+
+
+def _refuse_person(name: str, is_writer: bool) -> None:
+    if is_writer or name_key(name) in _PERSONS or _OF_A_PERSON.fullmatch(name_key(name)):
+        raise ValueError(
+            f"the column {name} names the writer, so it is no field to keep or filter by: {NO_WRITERS}"
+        )

@@ -1,10 +1,11 @@
 """Writings in CSV or TSV, a row for each."""
 
 import csv
+import math
 import re
 from collections import deque
 from collections.abc import Iterator
-from itertools import chain, islice
+from itertools import chain, islice, pairwise
 
 from symptomrank.formats import grid
 from symptomrank.formats.columns import Layout
@@ -39,6 +40,13 @@ def read(source: Source, origin: Origin) -> Iterator[Sentence]:
 
 def _with_header(top: list[_Line], source: Source, origin: Origin) -> tuple[str, grid.Header]:
     cells = {each: [(number, named_cells(line, each)) for number, line in top] for each in _SEPARATORS}
+    # Once a table has begun, a line with another separator is inside a cell, as a Markdown table can be.
+    starts = {each: _start(top, each) for each in _SEPARATORS}
+    if "text" not in origin.columns:
+        first = min(starts.values())
+        cells = {
+            each: [row for row in cells[each] if row[0] <= first or starts[each] == first] for each in cells
+        }
     found = {each: header for each in cells if (header := grid.find_header(cells[each], origin.columns))}
     if found:
         return max(found.items(), key=lambda each: (each[1].score, len(each[1].names)))
@@ -46,24 +54,26 @@ def _with_header(top: list[_Line], source: Source, origin: Origin) -> tuple[str,
     raise grid.no_header(cells[_without_header(top, source.name)[0]], origin)
 
 
-def _without_header(top: list[_Line], name: str) -> tuple[str, grid.Header]:
-    """The separator that gives the most rows of one width, and then the widest."""
+def _start(top: list[_Line], separator: str) -> float:
+    """The line of the first record that has several cells, and as many as the next."""
+    reader = csv.reader((line for _, line in top), delimiter=separator, skipinitialspace=True)
+    records = [(top[reader.line_num - 1][0], len(cells)) for cells in reader if cells]
+    return next((line for (line, width), (_, below) in pairwise(records) if width == below > 1), math.inf)
 
-    def trial(separator: str) -> tuple[tuple[bool, bool, int, int], str, grid.Header]:
+
+def _without_header(top: list[_Line], name: str) -> tuple[str, grid.Header]:
+    """The separator under which a table begins first, and then gives the most rows of one width."""
+
+    def trial(separator: str) -> tuple[tuple[float, ...], str, grid.Header]:
         records = csv.reader((line for _, line in top), delimiter=separator, skipinitialspace=True)
         rows = [(top[0][0], cells) for cells in records if cells] or [(top[0][0], [""])]
         header = grid.numbered(rows)
         width = len(header.names)
-        is_said = separator == "\t" and ".tsv" in name.lower()
-        return (
-            (is_said and width > 1, width > 1, sum(len(row) == width for _, row in rows), width),
-            separator,
-            header,
-        )
+        even = sum(len(cells) == width for _, cells in rows)
+        return (-_start(top, separator), width > 1, even, width), separator, header
 
-    # In a .tsv of one column, commas are text.
-    is_one_column = ".tsv" in name.lower() and not any("\t" in line for _, line in top)
-    return max(map(trial, "\t" if is_one_column else _SEPARATORS), key=lambda each: each[0])[1:]
+    separators = "\t" if ".tsv" in name.lower() else _SEPARATORS
+    return max(map(trial, separators), key=lambda each: each[0])[1:]
 
 
 class _Records:

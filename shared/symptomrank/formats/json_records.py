@@ -16,7 +16,7 @@ from symptomrank.records import Sentence
 # Numbers stay as they were written: they are ids here, and may be too long for a float.
 _DECODER = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=lambda _: None, strict=False)
 _BAD_BYTE = re.compile(r"[\udc80-\udcff]")
-_SPREAD = re.compile(r"\s*(?:\[|\{\s*\n)")
+_SPREAD = re.compile(r"\s*(?:\[\s*(?:[{\]]|\Z)|\{\s*\n\s*(?:\"|\Z))")
 _BETWEEN = re.compile(r"[\s,]*")
 _TOO_DEEP = "the JSON is nested too deeply."
 _PARENTS = {"author", "user", "speaker", "meta"}
@@ -25,8 +25,9 @@ _PARENTS = {"author", "user", "speaker", "meta"}
 
 def read(source: Source, origin: Origin) -> Iterator[Sentence]:
     rows = _Rows(origin)
-    is_lines = re.search(r"(?i)\.(?:jsonl|ndjson)(?:\.\w+)?$", source.name) or not _SPREAD.match(source.head)
-    records = _lines(rows.sieve.sift(source.lines()), origin) if is_lines else _values(source)
+    records = (
+        _values(source) if _SPREAD.match(source.head) else _lines(rows.sieve.sift(source.lines()), origin)
+    )
     return sentences_of_rows(rows.of(records), origin)
 
 
@@ -96,7 +97,7 @@ class _Rows:
         self._origin = origin
         named = [*origin.columns.values(), *origin.options.keep, *origin.asked]
         self._parents = _PARENTS | {part for name in named for part in name.split(".")[:-1]}
-        self._layout = lru_cache(maxsize=64)(self._new_layout)
+        self._layout = lru_cache(maxsize=512)(self._new_layout)
         self._seen: Layout | None = None
         """Every role and field that any object had."""
 

@@ -14,7 +14,8 @@ from symptomrank.formats.rows import Row, sentences_of_rows
 from symptomrank.formats.source import check_size
 from symptomrank.records import Sentence
 
-_BATCH_ROWS = 512
+_BATCH_ROWS = 64
+"""Few, since one long text in a column's dictionary can fill every row of a batch."""
 
 
 def read_file(file: IO[bytes], meter: Meter, origin: Origin) -> Iterator[Sentence]:

@@ -11,7 +11,7 @@ _PARAGRAPH = 100_000  # bounds the memory for a file that is one endless paragra
 
 _PLACEHOLDER = re.compile(r"\\?\[ ?(?i:removed|deleted)(?: by [\w ]{1,40})?\\?\]|N/?A")
 # Not a spoiler (">!"), a face (">.<", ">:(") or a sign (">=").
-_QUOTED = re.compile(r">(?![!=]|[._]+[<>]|:[-(\[)])")
+_QUOTED = re.compile(r"(?:>|&gt;)(?![!=]|[._]+[<>]|:[-(\[)])")
 _AMOUNT = re.compile(r"> ?\d")
 # Reddit's dumps escape these twice.
 _SPACER = re.compile(r"&(?:#x200b|#8203|nbsp);|[\u200b\u2060\u2800\u3164]", re.IGNORECASE)

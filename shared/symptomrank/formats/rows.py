@@ -7,6 +7,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from symptomrank.errors import InputError
+from symptomrank.filters import plain_value, whole_number
 from symptomrank.formats import dates
 from symptomrank.formats.cleaning import tidy
 from symptomrank.formats.columns import Layout
@@ -51,9 +52,7 @@ def sentences_of_rows(rows: Iterable[Row], origin: Origin) -> Iterator[Sentence]
 
 
 def field_value(cell: str) -> str:
-    """pandas writes 12 as 12.0 in a column that has a gap, and tools spell truth in three ways."""
-    cell = tidy(cell)
-    return cell.lower() if cell in ("True", "False", "TRUE", "FALSE") else _whole(cell)
+    return plain_value(tidy(cell))
 
 
 class Dating:
@@ -116,13 +115,13 @@ def _sentences(row: Row, origin: Origin, dating: Dating) -> Iterable[Sentence]:
         left_out[FILTERED] += 1
         return ()
     of = {role: cells[place] for role, place in layout.places.items()}
-    id, comment_id = _whole(of.get("id", "")), _whole(of.get("comment id", "").strip())
+    id, comment_id = whole_number(of.get("id", "")), whole_number(of.get("comment id", "").strip())
     kept = tuple((name, _field(name, cells[place])) for name, place in layout.kept.items())
     writing = tidy(comment_id or id)
     details = Details(
         writing * (len(writing) <= NAME_CHARACTERS), date, _field("group", of.get("group", "")), kept
     )
-    text, writer = of.get("text", ""), tidy(_whole(of.get("writer", "")))
+    text, writer = of.get("text", ""), tidy(whole_number(of.get("writer", "")))
     if "docno" in of:
         return [
             ready_sentence(origin, of["docno"], text, of.get("pre", ""), of.get("post", ""), writer, details)
@@ -151,10 +150,6 @@ def _field(name: str, cell: str) -> str:
             f"the {name} is longer than the limit of {FIELD_CHARACTERS:,} characters for a field."
         )
     return cell and field_value(cell)
-
-
-def _whole(name: str) -> str:
-    return name[:-2] if name.endswith(".0") and name[:-2].removeprefix("-").isdecimal() else name
 
 
 def _note_first(rows: Iterable[Row], origin: Origin) -> None:

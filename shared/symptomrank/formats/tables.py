@@ -3,6 +3,7 @@
 import csv
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import lru_cache
 from itertools import chain, dropwhile, islice
 from typing import NamedTuple
 
@@ -146,5 +147,6 @@ def trimmed(cells: list[str]) -> list[str]:
     return cells
 
 
+@lru_cache(maxsize=1024)
 def name_key(name: str) -> str:
     return _FILLER.sub("", name).casefold()
