@@ -162,6 +162,8 @@ def test_a_broken_line_costs_that_line_alone(case, cases, noted):
         ('a,1,"Why me\nb,2,x\nc,3,"y, z"\n', "bc", [2]),
         ('a,1,"Why me\nb,2,x\nc,3,5 2"\n', "bc", [2]),
         ('a,1,"He said "no"\nWell, yes, I did"\nb,2,x\n', "b", [2, 3]),
+        ('a,1,"He said "no" twice"\nb, 2, x\n', "b", [2]),
+        ('a,1,"Why me\n"b, b",2,x\n', "b, b", [2]),
         ('a,1,"I owe\n1,000,000 now, you see, ok"\nb,2,x\n', "ab", []),
     ],
 )

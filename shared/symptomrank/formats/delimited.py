@@ -94,6 +94,7 @@ class _Records:
             else rf"[^{mark}\n]*{mark}(?! |(?<=\d.)\d\d\d\b[^{mark}])"
         )
         self._row = re.compile(rf"(?![\t ])(?:{cell}){{{self._width - 1}}}")
+        self._quoted_cell = re.compile(rf'(?:^|{mark})"[^{mark}"\n]')
 
     def __iter__(self) -> Iterator[grid.Cells]:
         places, width = self._layout.places, self._width
@@ -106,11 +107,11 @@ class _Records:
                 continue
             taken = [first]
             try:
-                if is_lost and not self._row.match(line):
+                if is_lost and not (self._row.match(line) or self._quoted_cell.search(line)):
                     raise ValueError("this seems to be the rest of a broken row above it.")
                 is_lost, cells = False, self._cells(taken)
             except ValueError as error:
-                is_lost = True
+                is_lost = is_lost or line.count('"') % 2 == 1
                 self._origin.broken(number, str(error))
                 continue
             if any(map(str.strip, cells[width:])) or (len(cells) < least and any(map(str.strip, cells))):
