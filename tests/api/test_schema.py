@@ -6,7 +6,7 @@ from copy import deepcopy
 
 from fastapi import FastAPI
 
-from symptomrank_api.workbench import compare, explore, judge, learn
+from symptomrank_api.workbench import PAGES
 
 CHECKS = "not_a_server_error,content_type_conformance,response_schema_conformance"
 # Made-up names end at a 404, so the fuzzer gets real ones too. Methods that load torch are left out.
@@ -24,9 +24,11 @@ REAL = {
 def page_paths():
     """The page's routes, which the published document leaves out."""
     app = FastAPI()
-    for route in (route for part in (explore, judge, learn, compare) for route in part.pages.routes):
+    for route in (route for pages in PAGES for route in pages.routes):
         app.add_api_route(route.path, route.endpoint, methods=route.methods)
-    answers = {"responses": {"default": {"description": "HTML", "content": {"text/html": {}}}}}
+    answers = {
+        "responses": {"default": {"description": "HTML", "content": {"text/html": {}, "text/csv": {}}}}
+    }
     document = app.openapi()
     paths = {
         path: {verb: each | answers for verb, each in verbs.items()}

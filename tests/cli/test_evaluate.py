@@ -1,6 +1,7 @@
 import csv
 import json
 import shutil
+from xml.etree import ElementTree
 
 import pytest
 
@@ -21,7 +22,7 @@ def test_runs_with_one_tag_go_by_their_paths_in_the_table_and_the_plot(cli, case
     rows = [line.split()[1:3] for line in done.stdout.splitlines()]
     for run in map(str, runs):
         assert [run, "0.7917"] in rows and [run, "0.5833"] in rows
-        assert run in (tmp_path / "plot.svg").read_text()
+        assert run in "".join(map(str.strip, ElementTree.parse(tmp_path / "plot.svg").getroot().itertext()))
 
 
 @pytest.mark.parametrize(

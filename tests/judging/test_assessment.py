@@ -56,8 +56,8 @@ def test_a_verdict_counts_at_the_next_refit_and_undoing_it_restores_the_ranking(
     assert ids(judging.teaching_queue(SLEEP)) == before[3:13]
     workspace.refit(SLEEP)
     assert top(workspace, 20) != before
-    scores = {hit.sentence.id: hit.score for hit in workspace.rank(SLEEP).hits}
-    assert all(scores[hit.sentence.id] < hit.score for hit in hits[:3])
+    ranks = {hit.sentence.id: hit.rank for hit in workspace.rank(SLEEP).hits}
+    assert all(ranks[hit.sentence.id] > hit.rank for hit in hits[:3])
     assert judging.unlearned(SLEEP) == 0
 
     while judging.undo("first", SLEEP):

@@ -17,11 +17,13 @@ from symptomrank_api.workbench import (
     rendering,
 )
 
+PAGES = [view.pages for view in (home, explore, find, queue_pages, learn, compare, count)]
+
 
 def install(app: FastAPI) -> None:
     for part in (explore, find, judge, learn, compare, count):
         app.include_router(part.rest)
-    for view in (home, explore, find, queue_pages, learn, compare, count):
-        app.include_router(view.pages)
+    for pages in PAGES:
+        app.include_router(pages)
     app.mount("/static", StaticFiles(directory=Path(__file__).with_name("static")))
     app.add_exception_handler(404, rendering.not_found)
