@@ -3,7 +3,10 @@
 import fcntl
 import os
 import signal
+import time
 from contextlib import contextmanager, suppress
+
+import psutil
 
 from symptomrank.store.embedded.address import read_address
 
@@ -22,6 +25,8 @@ def kill_host(data):
 def stopped(pid):
     os.kill(pid, signal.SIGSTOP)
     try:
+        while psutil.Process(pid).status() != psutil.STATUS_STOPPED:
+            time.sleep(0.001)
         yield
     finally:
         os.kill(pid, signal.SIGCONT)
