@@ -1,6 +1,6 @@
 """How long `learn` takes beyond its embedding, for as many judgments as eRisk 2023 and 2024 hold.
 
-python -m benchmarks.learning DATA
+python -m benchmarks.learning DATA [--fine-tune]
 
 The judgments are random, on spliced sentences. DATA is an indexed folder, which keeps them: use a copy.
 """
@@ -22,6 +22,7 @@ def main() -> None:
     parser.add_argument("data", type=Path)
     parser.add_argument("--judgments", type=int, default=35_000)
     parser.add_argument("--practice", type=Path, default=corpora.PRACTICE)
+    parser.add_argument("--fine-tune", action="store_true", help="then time that too")
     args = parser.parse_args()
     with TemporaryDirectory() as scratch:
         files, qrels, rng = Path(scratch, "files"), Path(scratch, "qrels"), random.Random(0)
@@ -34,6 +35,9 @@ def main() -> None:
             )
             cost = measure([*COMMAND, "learn", qrels, files, "--data", args.data], {})
             print(f"learn, {name}: {cost.seconds:.1f} s")
+        if args.fine_tune:
+            cost = measure([*COMMAND, "learn", "--fine-tune", "--data", args.data], {})
+            print(f"learn --fine-tune: {cost.seconds:.0f} s, {cost.peak_bytes / 1e9:.1f} GB")
 
 
 if __name__ == "__main__":

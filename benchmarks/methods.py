@@ -11,6 +11,7 @@ from time import perf_counter
 
 from benchmarks.corpora import PRACTICE
 from symptomrank import Workspace
+from symptomrank.encoders.sentence_transformer import torch_missing
 from symptomrank.errors import SymptomRankError
 from symptomrank.evaluation import evaluate
 from symptomrank.formats.qrels import read_qrels
@@ -59,12 +60,14 @@ def report(workspace: Workspace, practice: Path, methods: Sequence[str]) -> Iter
     yield heading("Method", *MEASURES, "Seconds")
     yield step("index", lambda: index(workspace, practice / "test", preprocess="config2" in methods))
     if not workspace.parts.snapshot().training.judgments:
-        yield scored("learned, no judgments", "learned")
+        yield from (scored(f"{method}, no judgments", method) for method in methods if method != "tuned")
     yield step("learn", lambda: workspace.learn(practice / "train-qrels.csv", practice / "train"))
-    for method in methods:
-        if method in ("tuned", "ensemble") and {m.name: m.lacks for m in workspace.methods()}[method]:
+    if workspace.parts.snapshot().untuned():
+        yield from (scored(method, method) for method in methods if method != "tuned")
+        methods = [method for method in methods if method in ("tuned", "ensemble")]
+        if methods and not torch_missing():
             yield step("fine-tune", workspace.fine_tune)
-        yield scored(method, method)
+    yield from (scored(f"{method}, after fine-tuning", method) for method in methods)
     yield "\nThe official eRisk 2025 results. DIFFERENT DATA: they can't be compared with the figures above.\n"
     yield heading("Run", *MEASURES)
     yield from (line(name, *figures) for name, figures in OFFICIAL.items())
