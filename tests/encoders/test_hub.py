@@ -1,6 +1,6 @@
 import pytest
 
-from symptomrank.encoders import MINILM, model_revision
+from symptomrank.encoders import MINILM, _described, model_revision
 from symptomrank.encoders.hub import PINNED, WEIGHTS, hub_file
 
 
@@ -34,3 +34,8 @@ def test_an_unpinned_model_has_the_cached_revision_and_a_folder_has_none(hold, t
     assert model_revision("someone/model") is model_revision(str(tmp_path)) is None
     hold("someone/model", "c" * 40)
     assert model_revision("someone/model") == "c" * 40
+
+
+def test_an_old_model_with_no_owner_is_left_to_sentence_transformers(hold):
+    hold("bert-base-uncased", "d" * 40)
+    assert _described("bert-base-uncased") is None

@@ -10,6 +10,7 @@ from symptomrank.encoders.hub import (
     MULTILINGUAL,
     MULTILINGUAL_MPNET,
     hub_name,
+    is_cached,
     model_revision,
 )
 from symptomrank.encoders.protocol import Changes, Encoder, EncoderSpec
@@ -34,7 +35,6 @@ __all__ = [
 def choose_encoder(model: str | None, precision: str | None) -> EncoderSpec:
     """The encoder for a new data folder. With no precision, the fastest that this machine runs well."""
     from symptomrank.encoders.default_model import scales_name
-    from symptomrank.encoders.model import read_model
     from symptomrank.encoders.sentence_transformer import SentenceTransformerEncoder, has_gpu
 
     if precision is None and has_gpu():
@@ -45,7 +45,7 @@ def choose_encoder(model: str | None, precision: str | None) -> EncoderSpec:
         precision = precision or fastest_precision()
         return EncoderSpec(MINILM, precision, MINILM_DIMENSION, scales_name() if precision == "int8" else "")
     model = _located(model)
-    described = read_model(model)
+    described = _described(model)
     if precision == "int8" and _fastest(described) != "int8":
         raise InputError(f"{model} can't run safely in int8 on this machine. Leave the precision unset.")
     dimension = described.width if described else SentenceTransformerEncoder(model).dimension
@@ -74,7 +74,7 @@ def open_encoder(
 ) -> Encoder:
     """Any model, by its name or folder. With no precision, the fastest that it runs well in here."""
     from symptomrank.encoders.default_model import checked_weights, default_model
-    from symptomrank.encoders.model import read_model, with_changes
+    from symptomrank.encoders.model import with_changes
     from symptomrank.encoders.sentence_transformer import SentenceTransformerEncoder, has_gpu
 
     default, name = hub_name(name) == MINILM, _located(name)
@@ -84,7 +84,7 @@ def open_encoder(
         if default:
             checked_weights(own_files)
         return SentenceTransformerEncoder(str(own_files or name), "fp16", max_pieces, changes)
-    model = default_model(own_files) if default else read_model(name)
+    model = default_model(own_files) if default else _described(name)
     if model is None:
         return SentenceTransformerEncoder(name, precision or "fp32", max_pieces, changes)
     from symptomrank.encoders.bert import BertEncoder
@@ -102,6 +102,19 @@ def is_same_model(one: str, other: str) -> bool:
 def _located(model: str) -> str:
     """A data folder remembers a model's folder, and commands run from anywhere."""
     return str(folder.absolute()) if (folder := Path(model).expanduser()).is_dir() else model
+
+
+def _described(name: str) -> "Model | None":
+    """The hub's oldest models, such as bert-base-uncased, have no owner. sentence-transformers knows which."""
+    from symptomrank.encoders.model import read_model
+    from symptomrank.encoders.sentence_transformer import torch_missing
+
+    try:
+        return None if "/" not in name and is_cached(name) else read_model(name)
+    except NotReadyError:
+        if "/" in name or torch_missing():
+            raise
+        return None
 
 
 def _fastest(model: "Model | None") -> str:

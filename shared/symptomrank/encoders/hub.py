@@ -52,6 +52,10 @@ def cached_revision(name: str) -> str | None:
     return next(held, pinned or latest)
 
 
+def is_cached(name: str) -> bool:
+    return _cached_model(name).is_dir()
+
+
 def cache_folder(name: str) -> Path:
     """sentence-transformers has a variable of its own, and a model that it put there stays there."""
     from huggingface_hub.constants import HF_HUB_CACHE

@@ -78,10 +78,8 @@ class Fits:
             fitted = self.heads(symptoms, replace(snapshot, training=training))
             return Panel(heads.weighted(fitted, weights), weights.rivals * rivals)
 
-        written, ids = (
-            panel(Training(), RIVALS_WRITTEN),
-            {each.symptom for each in snapshot.training.judgments},
-        )
+        ids = {each.symptom for each in snapshot.training.judgments}
+        written = panel(Training(), RIVALS_WRITTEN)
         judged = panel(snapshot.training, RIVALS_JUDGED) if ids else written
         return Learned(written, judged, np.array([each.id in ids for each in symptoms]), weights)
 
