@@ -1,6 +1,7 @@
 """What is derived from a sentence's id and text alone."""
 
 import json
+import re
 from hashlib import blake2b
 from unicodedata import normalize
 from urllib.parse import unquote
@@ -14,6 +15,11 @@ def digest(text: str) -> int:
 def digest_of(fields: object) -> str:
     """For lists and mappings of plain values. It may be stored, since JSON's form is fixed and `repr`'s is not."""
     return f"{digest(json.dumps(fields, sort_keys=True)):016x}"
+
+
+def plain(text: str) -> str:
+    """Between training and testing, texts count as equal whatever their letter case, spaces and punctuation."""
+    return re.sub(r"\W+", "", text.casefold()) or text
 
 
 def writer_of(sentence_id: str) -> str:

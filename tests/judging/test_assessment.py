@@ -6,7 +6,7 @@ from symptomrank.formats.qrels import parse_qrels
 from symptomrank.formats.rankings import format_rankings
 from symptomrank.formats.runs import Run
 from symptomrank.records import Qrel
-from symptomrank_indexer import forget
+from symptomrank_indexer import forget, index
 
 SLEEP = 16
 
@@ -166,6 +166,26 @@ def test_a_pool_fills_its_depth_with_what_was_not_taught_and_loses_no_teaching(w
     assert set(ids(judging.pool("second", SLEEP, ["config1"], 4, purpose="train"))) == set(best[:4])
     assert judging.compare(["config1"]).overall["config1"]["AP"] == 1
     assert {qrel.id for qrel in judging.qrels(purpose="train")} == set(best[:4]) and judging.unlearned() == 4
+
+
+def test_a_copy_of_a_text_has_its_purpose(workspace, tmp_path):
+    texts = ["I never sleep at night."] * 30 + ["i never sleep at night"]
+    texts += ["I wake up far too early.", "I wake up far too early!"]
+    rows = "".join(f"c{n}_0_0,{text}\n" for n, text in enumerate(texts))
+    (tmp_path / "copies.csv").write_text(f"docno,text\n{rows}")
+    index(workspace, tmp_path / "copies.csv")
+    judging, copies = workspace.judging, [f"c{n}_0_0" for n in range(len(texts))]
+    run = "".join(f"16 Q0 {id} {n} {-n} x\n" for n, id in enumerate(copies))
+    judging.uploads.add("run", "copies", run.encode())
+    judging.judge("first", SLEEP, copies[0], True)
+    assert ids(judging.pool("second", SLEEP, ["run:copies"], depth=1)) == [copies[31]]
+    judging.judge("second", SLEEP, copies[31], True, "evaluate")
+    for id, purpose in (copies[30], "evaluate"), (copies[32], "train"):
+        with pytest.raises(ConflictError):
+            judging.judge("second", SLEEP, id, True, purpose)
+    assert copies[32] not in ids(judging.teaching_queue(SLEEP, 1000))
+    assert workspace.learn([Qrel(SLEEP, copies[32], True)]).held_out == 1
+    assert judging.compare(["run:copies"]).overall["run:copies"]["AP"] == 1
 
 
 def test_a_sentence_that_the_model_has_learned_stays_out_of_evaluation_until_it_is_unlearned(workspace):

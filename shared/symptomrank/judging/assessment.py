@@ -1,6 +1,7 @@
 """The verbs of judging, as the page, the REST routes and a notebook call them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from functools import partial
 from typing import Literal, get_args
 
 from symptomrank.corpus.reader import CorpusReader
@@ -17,14 +18,14 @@ from symptomrank.judging.systems import Ranker, Systems
 from symptomrank.judging.uploads import Uploads
 from symptomrank.ledger.database import Database
 from symptomrank.ledger.training import unlearned
-from symptomrank.ledger.verdicts import Stance, Verdict, VerdictTable
+from symptomrank.ledger.verdicts import Purposes, Stance, Verdict, VerdictTable
 from symptomrank.limits import RANKING_DEPTH
 from symptomrank.questionnaires import Questionnaire
 from symptomrank.records import Purpose, Qrel
 
 _HELD = {
-    "train": "That sentence was judged for evaluation, so it never trains.",
-    "evaluate": "That sentence was judged for training, so it can't test the model.",
+    "train": "That text was judged for evaluation, so it never trains.",
+    "evaluate": "That text was judged for training, so it can't test the model.",
 }
 """By the purpose of the verdict that is refused."""
 
@@ -32,7 +33,7 @@ _HELD = {
 class Judging:
     """Any number of threads and processes can judge at once.
 
-    For a symptom, a sentence is for training or for evaluation, whichever came first. Count verdicts stand apart.
+    For a symptom, a text is for training or for evaluation, whichever came first. Count verdicts stand apart.
     """
 
     def __init__(
@@ -124,7 +125,8 @@ class Judging:
         _check_depth(depth)
         assessor, symptom = self.assessor(assessor), self._id(symptom)
         judged = {verdict.id for verdict in self.verdicts(symptom, assessor, purpose)}
-        barred = self._held_for("train" if purpose == "evaluate" else "evaluate", symptom)
+        other: Purpose = "train" if purpose == "evaluate" else "evaluate"
+        barred = partial(self._held_for, other, self._table.purposes(symptom))
         pooled = (id for system in set(systems) for id in self._systems.top(system, symptom, depth, barred))
         ids = [id for id in shuffled(pooled, assessor) if id not in judged]
         sentences = self._corpus.sentences(ids)
@@ -134,7 +136,8 @@ class Judging:
         """What would teach `learned` most, of what nobody has judged. Refit every ten verdicts or so."""
         symptom = self._id(symptom)
         hits = self._ranker.rank(symptom, "learned").hits
-        sentences = most_instructive(hits, self._table.judged_texts(symptom))
+        purposes, judged = self._table.purposes(symptom), self._table.judged_texts(symptom)
+        sentences = [each for each in most_instructive(hits, judged) if purposes.of(each) != "evaluate"]
         return Queue(sentences[:limit], len(sentences))
 
     def unlearned(self, symptom: int | str | None = None) -> int:
@@ -176,7 +179,13 @@ class Judging:
             )
         symptoms = sorted({qrel.symptom for qrel in truth})
         runs = [self._systems.run(system, symptoms) for system in dict.fromkeys(systems)]
-        taught = {symptom: self._held_for("train", symptom) for symptom in symptoms if qrels is None}
+        taught = {
+            symptom: self._held_for(
+                "train", self._table.purposes(symptom), {id for run in runs for id in run.scores[symptom]}
+            )
+            for symptom in symptoms
+            if qrels is None
+        }
         return comparison.report(truth, runs, taught)
 
     def disagreements(
@@ -196,7 +205,7 @@ class Judging:
         rows += [(second, *row) for row in comparison.only_in_top(other, one, depth)]
         sentences = {each.id: each for each in self._corpus.sentences([id for *_, id in rows])}
         labels = {qrel.id: bool(qrel.relevant) for qrel in self.truth(qrels, rule) if qrel.symptom == symptom}
-        taught = self._held_for("train", symptom)
+        taught = self._held_for("train", self._table.purposes(symptom), sentences)
         return [
             Disagreement(system, rank, other_rank, id, sentences.get(id), labels.get(id), id in taught)
             for system, rank, other_rank, id in rows
@@ -205,11 +214,11 @@ class Judging:
     def _id(self, symptom: int | str) -> int:
         return self._questionnaire.find(symptom).id
 
-    def _held_for(self, purpose: Purpose, symptom: int) -> set[str]:
-        """The ids of the indexed sentences that have this purpose."""
-        held = {key for key, own in self._table.purposes(symptom).items() if own == purpose}
-        indexed = self._corpus.sentences({id for id, _ in held})
-        return {each.id for each in indexed if (each.id, each.text) in held}
+    def _held_for(self, purpose: Purpose, purposes: Purposes, ids: Iterable[str]) -> set[str]:
+        """Those of the ids whose indexed sentences have this purpose."""
+        if purpose not in purposes:
+            return set()
+        return {each.id for each in self._corpus.sentences(ids) if purposes.of(each) == purpose}
 
 
 def _check_depth(depth: int) -> None:

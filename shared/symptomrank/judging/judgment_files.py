@@ -80,7 +80,7 @@ class JudgmentFiles:
             taken = [
                 each
                 for each in offered
-                if held[each.symptom].get((each.sentence.id, each.sentence.text)) != "evaluate"
+                if held[each.symptom].of(each.sentence) != "evaluate"
                 or (each.symptom, each.sentence.id) in training.pairs
             ]
             replace_source(connection, questionnaire.name, _source(given), taken)

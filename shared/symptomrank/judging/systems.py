@@ -1,6 +1,6 @@
 """A system is whatever ranks: a method by its name, or an uploaded run as `run:NAME`."""
 
-from collections.abc import Iterable, Set
+from collections.abc import Callable, Iterable, Sequence, Set
 from typing import Literal, Protocol
 
 from symptomrank.filters import Where
@@ -43,9 +43,15 @@ class Systems:
         """Best first."""
         return list(self.run(system, [symptom], depth).scores[symptom])
 
-    def top(self, system: str, symptom: int, depth: int, without: Set[str]) -> list[str]:
-        """It goes further down for each id that it passes over."""
-        ids = self.ids(system, symptom)
-        if len(ids) == RANKING_DEPTH and len(set(ids) - without) < depth:
-            ids = self.ids(system, symptom, depth + len(without))
-        return [id for id in ids if id not in without][:depth]
+    def top(
+        self, system: str, symptom: int, depth: int, barred: Callable[[Sequence[str]], Set[str]]
+    ) -> list[str]:
+        """It goes further down for each id that `barred` picks out."""
+        reach = depth
+        while True:
+            ids = self.ids(system, symptom, max(reach, RANKING_DEPTH))[:reach]
+            passed = barred(ids)
+            if len(ids) - len(passed) >= depth or len(ids) < reach:
+                return [id for id in ids if id not in passed][:depth]
+            # The usual depth is tried before any other, since that ranking is kept.
+            reach = min(4 * reach, RANKING_DEPTH) if reach < RANKING_DEPTH else 4 * reach

@@ -8,10 +8,9 @@ from typing import Literal, NamedTuple
 
 from symptomrank.ledger.database import Database
 from symptomrank.records import Purpose, Sentence
+from symptomrank.text import plain
 
 Stance = Literal["present", "denied"]
-Purposes = dict[tuple[str, str], Purpose]
-"""By a sentence's id and its text, since ids of different years can collide."""
 
 _VERDICTS = "FROM judgments WHERE questionnaire = ? AND source = ''"
 _DELETE = f"DELETE {_VERDICTS} AND assessor = ? AND symptom = ? AND id = ? AND (purpose = 'count') = ?"
@@ -27,6 +26,25 @@ class Verdict(NamedTuple):
     """What a relevant sentence says of the symptom, if the assessor said."""
 
 
+class Purposes:
+    """What each sentence is for, for one symptom. A copy of its text under another id has the same purpose."""
+
+    def __init__(self, own: dict[tuple[str, str], Purpose]) -> None:
+        """By a sentence's id and its text, since ids of different years can collide."""
+        self._own = own
+        self._texts: dict[str, Purpose] = {}
+        for (_, text), purpose in own.items():
+            # Format 1 let two copies have different purposes. The model has seen that text.
+            if self._texts.get(key := plain(text)) != "train":
+                self._texts[key] = purpose
+
+    def __contains__(self, purpose: Purpose) -> bool:
+        return purpose in self._own.values()
+
+    def of(self, sentence: Sentence) -> Purpose | None:
+        return self._own.get((sentence.id, sentence.text)) or self._texts.get(plain(sentence.text))
+
+
 class VerdictTable:
     def __init__(self, db: Database, questionnaire: str) -> None:
         self._db = db
@@ -40,7 +58,7 @@ class VerdictTable:
         with self._db.write() as connection:
             if verdict.purpose != "count":
                 held = read_purposes(connection, self._questionnaire, verdict.symptom)
-                if held.get((sentence.id, sentence.text), verdict.purpose) != verdict.purpose:
+                if held.of(sentence) not in (None, verdict.purpose):
                     return False
             self._delete(connection, verdict)
             connection.execute(
@@ -96,4 +114,4 @@ def read_purposes(connection: sqlite3.Connection, questionnaire: str, symptom: i
         " ORDER BY purpose DESC",
         {"name": questionnaire, "symptom": symptom},
     )
-    return {(id, text): purpose for id, text, purpose in rows}
+    return Purposes({(id, text): purpose for id, text, purpose in rows})

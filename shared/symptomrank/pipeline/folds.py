@@ -1,6 +1,5 @@
 """Cross-validation's folds. Each is a small corpus of its own, and a training set that has seen none of it."""
 
-import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
@@ -13,7 +12,7 @@ from symptomrank.language.first_person import preprocess
 from symptomrank.questionnaires import Questionnaire
 from symptomrank.records import Judgment, Qrel, Sentence, Symptom, Training, Vectors
 from symptomrank.store.memory import MemoryStore
-from symptomrank.text import digest, digest_of
+from symptomrank.text import digest, digest_of, plain
 
 DISTRACTORS = 50_000
 """How many of the corpus's sentences the folds share out, at most."""
@@ -46,10 +45,10 @@ def make_folds(
     judgments = _with_unique_ids(training.judgments)
     fold_of = _deal(judgments, count, seed)
     judged = list({each.sentence.id: each.sentence for each in judgments}.values())
-    ids, texts = {each.id for each in judged}, {_plain(each.text) for each in judged}
+    ids, texts = {each.id for each in judged}, {plain(each.text) for each in judged}
     # An unjudged copy of a judged text would count as not relevant, whatever its judgment.
     rows = [
-        n for n, each in enumerate(corpus.sentences) if each.id not in ids and _plain(each.text) not in texts
+        n for n, each in enumerate(corpus.sentences) if each.id not in ids and plain(each.text) not in texts
     ]
     sentences = judged + [corpus.sentences[row] for row in rows]
     vectors = np.vstack([embed(judged), *([corpus.vectors[rows]] if rows else [])])
@@ -57,10 +56,10 @@ def make_folds(
 
     for fold in range(count):
         held = _part(sentences, vectors, np.flatnonzero(folds == fold).tolist())
-        hidden = {_plain(each.text) for each in held.sentences}
+        hidden = {plain(each.text) for each in held.sentences}
 
         def is_unseen(sentence: Sentence, fold: int = fold, hidden: set[str] = hidden) -> bool:
-            return fold_of(sentence.writer) != fold and _plain(sentence.text) not in hidden
+            return fold_of(sentence.writer) != fold and plain(sentence.text) not in hidden
 
         known = tuple(each for each in judgments if is_unseen(each.sentence))
         symptoms = tuple(_without(symptom, hidden) for symptom in questionnaire.symptoms)
@@ -112,16 +111,11 @@ def _with_unique_ids(judgments: Sequence[Judgment]) -> list[Judgment]:
 def _without(symptom: Symptom, hidden: set[str]) -> Symptom:
     return replace(
         symptom,
-        examples=tuple(text for text in symptom.examples if _plain(text) not in hidden) or (symptom.name,),
-        near_misses=tuple(text for text in symptom.near_misses if _plain(text) not in hidden),
+        examples=tuple(text for text in symptom.examples if plain(text) not in hidden) or (symptom.name,),
+        near_misses=tuple(text for text in symptom.near_misses if plain(text) not in hidden),
     )
 
 
 def _part(sentences: Sequence[Sentence], vectors: Vectors, rows: list[int]) -> Sample:
     chosen = [sentences[row] for row in rows]
     return Sample(chosen, vectors[rows], digest_of([each.id for each in chosen]))
-
-
-def _plain(text: str) -> str:
-    """Texts count as equal whatever their letter case, spaces and punctuation."""
-    return re.sub(r"\W+", "", text.casefold()) or text
