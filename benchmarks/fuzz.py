@@ -19,7 +19,6 @@ import zipfile
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
-from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -34,6 +33,7 @@ from symptomrank.formats.corpus import read_sentences
 from symptomrank.formats.qrels import format_qrels, parse_qrels, read_qrels
 from symptomrank.formats.reading import Notes, Options
 from symptomrank.formats.runs import read_run
+from symptomrank.formats.source import CHUNK_BYTES
 
 CASES = Path(__file__).parents[1] / "tests" / "cases"
 SMALL, LARGE = 20_000, 160_000
@@ -82,14 +82,21 @@ class Outcome:
     faults: list[tuple[str, bytes]] = field(default_factory=list)
 
 
-def check_sentences(path: Path, filters: tuple[Filter, ...] = ()) -> None:
-    options = Options(("score",), filters, fits=lambda text: len(text) < 500)
+def check_sentences(path: Path) -> None:
+    options = Options(("score",), fits=lambda text: len(text) < 500)
     for sentence in read_sentences(path, None, None, options, Notes()):
         json.dumps(sentence, ensure_ascii=False).encode()
-        assert not filters or filters[0].admits(sentence)
         assert sentence.id.split() == [sentence.id]
         assert sentence.writer
         assert sentence.text == " ".join(sentence.text.split())
+
+
+def check_filter(path: Path) -> None:
+    """It takes just the rows that it admits, though it reads the others in another way."""
+    only = Filter.of({"group": "sleep"}, since=2020)
+    taken = list(read_sentences(path, None, None, Options(filters=(only,)), Notes()))
+    assert all(map(only.admits, taken))
+    assert [each.text for each in taken] == [each.text for each in read_sentences(path) if only.admits(each)]
 
 
 def check_qrels(path: Path) -> None:
@@ -127,10 +134,11 @@ def targets() -> dict[str, Target]:
                 packed.writestr(name, content)
         return file.getvalue()
 
-    filtered = partial(check_sentences, filters=(Filter.of({"group": "sleep"}, since=2020),))
+    # Lines are sifted only after a first chunk of them.
+    lead = json.dumps(ROWS[1] | {"body": "a" * 100}).encode() + b"\n" + b" " * CHUNK_BYTES + b"\n"
     return {
         "json": Target("a.json", [json.dumps(ROWS, indent=n).encode() for n in (None, 1)], check_sentences),
-        "dump": Target("RC.zst", [lines], filtered, zstandard.compress),
+        "dump": Target("RC.zst", [lines], check_filter, lambda data: zstandard.compress(lead + data)),
         "zst": Target("a.zst", [zstandard.compress(lines)], check_sentences),
         "bz2": Target("a.bz2", [bz2.compress(lines) + bytes(200)], check_sentences),
         "xz": Target("a.xz", [lzma.compress(lines) + b"x" * 200], check_sentences),

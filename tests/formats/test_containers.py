@@ -175,7 +175,9 @@ def test_a_filter_takes_the_rows_that_it_admits(tmp_path_factory, rows, filters)
     path = tmp_path_factory.getbasetemp() / "filtered.jsonl"
     path.write_text("".join(json.dumps(row | {"id": n}) + "\n" for n, row in enumerate(rows)))
     expected = [each for each in read_sentences(path) if any(f.admits(each) for f in filters)]
-    assert list(read_sentences(path, options=Options(filters=tuple(filters)))) == expected
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(source, "CHUNK_BYTES", 200)  # The first chunk is never sifted.
+        assert list(read_sentences(path, options=Options(filters=tuple(filters)))) == expected
 
 
 @pytest.mark.parametrize("name", ["a.JSON", "a.csv.gz"])

@@ -25,9 +25,7 @@ _PARENTS = {"author", "user", "speaker", "meta"}
 
 def read(source: Source, origin: Origin) -> Iterator[Sentence]:
     rows = _Rows(origin)
-    records = (
-        _values(source) if _SPREAD.match(source.head) else _lines(rows.sieve.sift(source.lines()), origin)
-    )
+    records = _values(source) if _SPREAD.match(source.head) else _lines(rows.sieve.sift(source), origin)
     return sentences_of_rows(rows.of(records), origin)
 
 

@@ -35,19 +35,24 @@ class Source:
 
     def lines(self) -> Iterator[tuple[int, str]]:
         """Numbered from 1, each with its line feed, so that a quoted cell of a table can span them."""
+        for first, lines, end in self.blocks():
+            for number, line in enumerate(lines, first):
+                yield number, line + end
+
+    def blocks(self) -> Iterator[tuple[int, list[str], str]]:
+        """Many lines at a time: the number of the first, the lines, and the line end that each had."""
         rest, number = "", 1
         for chunk in self.chunks:
-            *whole, rest = (rest + chunk).split("\n")
-            for line in whole:
-                if len(line) > RECORD_CHARACTERS:
-                    self.check_size(number, len(line))
-                yield number, line + "\n"
-                number += 1
-            self.check_size(number, len(rest))
+            lines = chunk.split("\n")
+            lines[0] = rest + lines[0]
+            self.check_size(number, len(lines[0]))  # The others are shorter than a chunk.
+            rest = lines.pop()
+            yield number, lines, "\n"
+            number += len(lines)
         if rest.strip():
             self.open_end = True
             if not self.whole_lines:
-                yield number, rest
+                yield number, [rest], ""
 
     def check_size(self, line: int, characters: int) -> None:
         check_size(self.name, line, characters)
