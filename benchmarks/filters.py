@@ -28,6 +28,7 @@ FILTERS = {
     "group, 10%": Filter.of({"group": ["rare", "some"]}),
     "group, 90%": Filter.of({"group": "most"}),
     "dates, 10%": Filter.of(since=2019),
+    "dates, 30%": Filter.of(since=2017),
     "dates, 90%": Filter.of(until=2018),
 }
 METHODS = ("config1", "learned")
@@ -78,8 +79,9 @@ def report(workspace: Workspace, repeats: int) -> None:
     def seconds(name: str, filter: Filter) -> float:
         started = time.perf_counter()
         # Only a named method's rankings are kept, so this one is computed each time.
-        workspace.rank_all(method(name) % 1000, True, symptoms=SYMPTOMS, where=filter)
-        return time.perf_counter() - started
+        for symptom in SYMPTOMS:
+            workspace.rank(symptom, method(name) % 1000, True, where=filter)
+        return (time.perf_counter() - started) / len(SYMPTOMS)
 
     print("| Method | Filter | Seconds | Times the unfiltered |\n|---|---|---|---|")
     for name in METHODS:
@@ -88,7 +90,7 @@ def report(workspace: Workspace, repeats: int) -> None:
             [[seconds(name, each) for each in FILTERS.values()] for _ in range(repeats)], axis=0
         )
         for label, taken in zip(FILTERS, times, strict=True):
-            print(f"| {name} | {label} | {taken:.2f} | {taken / times[0]:.2f} |", flush=True)
+            print(f"| {name} | {label} | {taken:.3f} | {taken / times[0]:.2f} |", flush=True)
 
 
 def main() -> None:

@@ -5,8 +5,9 @@ from symptomrank.corpus.payloads import payload_of, sentence_of
 from symptomrank.filters import Filter
 from symptomrank.records import Sentence
 from symptomrank.store.conditions import FIELDS, NAMES
+from symptomrank.store.embedded.collection import EdgeCollection
 from symptomrank.store.protocol import Query
-from tests.store.points import DIMENSION
+from tests.store.points import DIMENSION, unit_vectors
 
 SENTENCES = [
     Sentence(
@@ -49,6 +50,21 @@ def test_a_filter_chooses_the_points_that_it_admits(store, vectors):
         assert own == [n for n in found if n % 2]
         points = store.scroll("sentences", 0, 200, filter)
         assert [sentence_of(point.payload) for point in points] == [SENTENCES[n] for n in admitted]
+
+
+def test_a_wide_filter_gives_the_same_page_whether_or_not_the_top_passes_it(tmp_path):
+    vectors, collection = unit_vectors(6000).astype("f2").astype("f4"), EdgeCollection(tmp_path / "sentences")
+    # The top for the first vector is all left out, and that for its opposite is all let in.
+    admitted = np.flatnonzero(vectors @ vectors[0] < 0.2).tolist()
+    payloads = [{FIELDS: ["group=out"]} for _ in vectors]
+    for row in admitted:
+        payloads[row] = {FIELDS: ["group=in"]}
+    collection.upsert(list(range(len(vectors))), vectors, payloads)
+    probes = [vectors[0], -vectors[0], vectors[1]]
+    for limit, offset in (1, 0), (6, 3), (50, 40):
+        queries = [Query(each, limit, None, offset, Filter.of({"group": "in"})) for each in probes]
+        expected = [sorted(admitted, key=lambda n, v=v: -vectors[n] @ v)[offset:][:limit] for v in probes]
+        assert [[id for id, _ in each] for each in collection.search(queries, True)] == expected
 
 
 def test_the_values_of_deleted_points_are_not_listed(store, vectors, request):

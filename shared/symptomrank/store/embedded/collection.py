@@ -12,10 +12,10 @@ from symptomrank.errors import UnavailableError
 from symptomrank.filters import Filter
 from symptomrank.records import Vectors
 from symptomrank.store.conditions import unindexed
-from symptomrank.store.embedded import layout, rebuild
+from symptomrank.store.embedded import layout, rebuild, searching
 from symptomrank.store.embedded.disk import require_space
 from symptomrank.store.embedded.read_ahead import read_ahead
-from symptomrank.store.embedded.requests import Way, engine_filter, margin, request, way_of
+from symptomrank.store.embedded.requests import Way, engine_filter, margin, way_of
 from symptomrank.store.protocol import Payload, Query
 
 # Real ids have 63 bits.
@@ -65,9 +65,7 @@ class EdgeCollection:
             if way not in self._scanned and way != "graph":
                 read_ahead(self._path, codes=way == "codes")
                 self._scanned.add(way)
-            answers = self._shard.query_batch(
-                edge.QueryBatchRequest([request(each, way) for each in queries])
-            )
+            answers = searching.answers(self._shard, queries, way)
         margins = [margin(query, way) for query in queries]
         return [
             [(point.id, point.score + more) for point in answer]

@@ -54,9 +54,13 @@ def margin(query: Query, way: Way) -> float:
 
 def engine_filter(filter: Filter, first_person: bool | None = None) -> edge.Filter | None:
     choices, days = Conditions.of(filter)
-    must = [edge.FieldCondition(FIELDS, edge.MatchAny(each)) for each in choices]
+    must: list[edge.FieldCondition | edge.Filter] = [
+        edge.FieldCondition(FIELDS, edge.MatchAny(each)) for each in choices
+    ]
     if days:
-        must.append(edge.FieldCondition(DAY, range=edge.RangeFloat(gte=days[0], lte=days[1])))
+        period = edge.FieldCondition(DAY, range=edge.RangeFloat(gte=days[0], lte=days[1]))
+        # Negated twice, so that the engine goes through the points in their order on disk, and not by date.
+        must.append(edge.Filter(must_not=[edge.Filter(must_not=[period])]))
     if first_person is not None:
         # The binding takes Python's own True for the integer 1, which matches nothing.
         match = edge.MatchValue(np.bool_(first_person))  # type: ignore[arg-type]
