@@ -35,6 +35,8 @@ def main() -> None:
             )
             cost = measure([*COMMAND, "learn", qrels, files, "--data", args.data], {})
             print(f"learn, {name}: {cost.seconds:.1f} s")
+        cost = measure([*COMMAND, "cross-validate", "--method", "learned", "--data", args.data], {})
+        print(f"cross-validate, five folds of learned: {cost.seconds:.1f} s")
         if args.fine_tune:
             cost = measure([*COMMAND, "learn", "--fine-tune", "--data", args.data], {})
             print(f"learn --fine-tune: {cost.seconds:.0f} s, {cost.peak_bytes / 1e9:.1f} GB")

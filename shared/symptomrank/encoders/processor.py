@@ -8,6 +8,9 @@ from symptomrank.encoders.network import Dense, int8_products
 from symptomrank.encoders.ranges import Range
 from symptomrank.encoders.runtime import core, openvino
 
+_MOST_STREAMS = 8
+"""Each has buffers and kernels of its own. On more cores, several share a batch, which changes no vector."""
+
 
 def fastest_precision() -> str:
     return next(filter(runs_well, ("int8", "bf16", "fp32")))
@@ -21,13 +24,13 @@ def runs_well(precision: str) -> bool:
     return precision == "fp32"
 
 
-def compile_options(precision: str, streams: int | None = None) -> dict[str, object]:
+def compile_options(precision: str, streams: int = _MOST_STREAMS) -> dict[str, object]:
     return {
         # Under int8, this is the type of the attention.
         "INFERENCE_PRECISION_HINT": "bf16" if precision != "fp32" and runs_well("bf16") else "f32",
-        # One batch to a core: no thread waits for another, and no sum is split among threads.
+        # One batch to a core, so that no thread waits for another.
         "PERFORMANCE_HINT": "THROUGHPUT",
-        "NUM_STREAMS": streams or core().get_property("CPU", "RANGE_FOR_STREAMS")[1],
+        "NUM_STREAMS": min(streams, core().get_property("CPU", "RANGE_FOR_STREAMS")[1]),
         # Pinned, two processes would fight over the same cores.
         "ENABLE_CPU_PINNING": False,
         # The fused attention kernel is made for long texts. On sentences, plain products are quicker.
