@@ -54,6 +54,8 @@ class _Steps:
 
     def pace(self, step: str, done: float, total: float) -> str:
         started, first = self._starts.setdefault(step, (time.monotonic(), done))
+        if not done:  # The step may run again, for the next symptom.
+            self._starts[step] = time.monotonic(), done
         if done <= first:
             return ""
         rate = (done - first) / (time.monotonic() - started)
