@@ -102,6 +102,9 @@ services:
 networks:
   store:
     internal: true
+    # Gives the host no address here, or each of its accounts could ask Qdrant for the text.
+    driver_opts:
+      com.docker.network.bridge.inhibit_ipv4: "true"
 
 volumes:
   data:

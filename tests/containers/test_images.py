@@ -1,5 +1,6 @@
 import re
 import subprocess
+from pathlib import Path
 
 import pytest
 
@@ -24,6 +25,10 @@ def test_small_images_serve_the_sample_and_an_edit_installs_no_dependency(projec
     assert re.search("sleep|slept|awake", ranking["results"][0]["text"])
     assert "Changes in sleeping pattern" in compose.api.get("/").text
     assert compose("ps", "--format", "{{.Health}}").split() == ["healthy"] * 3
+    store = subprocess.check_output(
+        ["docker", "network", "inspect", "--format={{.Id}}", f"{NAME}_store"], text=True
+    )
+    assert f"br-{store[:12]}" not in Path("/proc/net/route").read_text(), "the host has a route to Qdrant"
 
     base = subprocess.check_output(["docker", "images", "--quiet", "python:3.11-slim"], text=True).strip()
     for service in ("api", "indexer"):
