@@ -3,6 +3,7 @@
 An unjudged sentence is not relevant. The uniform sample has as many verdicts, and Wilson's interval.
 
 python -m benchmarks.counting DATA    # a folder in which the collection is indexed
+python -m benchmarks.counting         # made-up rankings that can't see some relevant sentences
 """
 
 import argparse
@@ -26,12 +27,17 @@ Ranked = tuple[Mask, Counts]
 """Down a ranking: whether each sentence is relevant, and its writer's group."""
 
 
-def stratified(ranked: Ranked, verdicts: int, seed: int, by_group: bool = False) -> Iterator[Trial]:
-    relevant, groups = ranked
+def _judged(relevant: Mask, verdicts: int, seed: int) -> tuple[Estimator, Counts]:
     sizes, places, strata = draw(len(relevant), seed)
     labels = np.where(np.arange(len(places)) < verdicts, relevant[places], Label.UNJUDGED)
+    return Estimator(sizes, strata, labels), places
+
+
+def stratified(ranked: Ranked, verdicts: int, seed: int, by_group: bool = False) -> Iterator[Trial]:
+    relevant, groups = ranked
+    estimator, places = _judged(relevant, verdicts, seed)
     groups = groups * by_group
-    for group, totals in enumerate(Estimator(sizes, strata, labels).by_group(groups[places])):
+    for group, totals in enumerate(estimator.by_group(groups[places])):
         yield totals.figures().relevant, int(relevant[groups == group].sum())
 
 
@@ -55,6 +61,30 @@ def spoiled(ranked: Ranked, share: float, seed: int) -> Ranked:
     moved = np.flatnonzero(rng.random(len(order)) < share)
     order[moved] = rng.permutation(moved)
     return ranked[0][order], ranked[1][order]
+
+
+def synthetic(seed: int, unseen: float = 0) -> Ranked:
+    """30,000 sentences in three groups. About 55 near the top are relevant.
+
+    More lie anywhere, as if the ranking could not see them. `unseen` is their share of all that are relevant.
+    """
+    rng = np.random.default_rng(seed)
+    rates = 1 / (1 + (np.arange(30_000) / 32) ** 1.8)
+    rates += rates.mean() * unseen / (1 - unseen)
+    return rng.random(len(rates)) < rates, rng.integers(GROUPS, size=len(rates))
+
+
+def tail_table(seeds: int) -> Iterator[str]:
+    yield "| Unseen | Coverage | Coverage with no model |\n|---|---|---|"
+    for unseen in 0, 0.25, 0.5, 0.75:
+        modelled, free = [], []
+        for seed in range(seeds):
+            relevant = synthetic(seeds + seed, unseen)[0]
+            estimator, places = _judged(relevant, 400, seed)
+            everything, truth = np.ones(len(places), bool), int(relevant.sum())
+            modelled.append((estimator.totals(everything).figures().relevant, truth))
+            free.append((estimator.model_free(everything), truth))
+        yield f"| {unseen:.0%} | {summary(modelled)[0]:.0%} | {summary(free)[0]:.0%} |"
 
 
 def read(data: Path, qrels: Path, method: str) -> list[Ranked]:
@@ -95,12 +125,12 @@ def table(lists: Sequence[Ranked], seeds: int) -> Iterator[str]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("data", type=Path)
+    parser.add_argument("data", type=Path, nargs="?")
     parser.add_argument("--qrels", type=Path, default=PRACTICE / "test-qrels.csv")
     parser.add_argument("--method", default="learned")
     parser.add_argument("--seeds", type=int, default=20, help="how many samples for each symptom")
     args = parser.parse_args()
-    for line in table(read(args.data, args.qrels, args.method), args.seeds):
+    for line in table(read(args.data, args.qrels, args.method), args.seeds) if args.data else tail_table(400):
         print(line, flush=True)
 
 

@@ -1,22 +1,15 @@
 import numpy as np
 import pytest
 
-from benchmarks.counting import spoiled, stratified, summary, uniform
+from benchmarks.counting import spoiled, stratified, summary, synthetic, uniform
 from symptomrank.judging.counting.design import draw
 from symptomrank.judging.counting.estimator import Estimator, Label
 
 SENTENCES = 30_000
 
 
-def ranked(seed):
-    """About 50 relevant sentences, most of them near the top, in three groups."""
-    rng = np.random.default_rng(seed)
-    rates = 1 / (1 + (np.arange(SENTENCES) / 32) ** 1.8)
-    return rng.random(SENTENCES) < rates, rng.integers(3, size=SENTENCES)
-
-
 def trials(count, case):
-    return summary(trial for seed in range(count) for trial in case(ranked(seed), seed))
+    return summary(trial for seed in range(count) for trial in case(synthetic(seed), seed))
 
 
 @pytest.mark.parametrize("sentences", [1, 26, 33, 1000, 17_000_000])
@@ -71,7 +64,7 @@ def test_a_sample_that_is_all_judged_gives_the_truth():
 def test_more_verdicts_are_forecast_to_narrow_the_interval_about_as_they_do():
     def estimator(seed, verdicts):
         sizes, places, strata = draw(SENTENCES, seed, kept=2000)
-        return Estimator(sizes, strata, np.where(np.arange(2000) < verdicts, ranked(seed)[0][places], -1))
+        return Estimator(sizes, strata, np.where(np.arange(2000) < verdicts, synthetic(seed)[0][places], -1))
 
     everything, errors = np.ones(2000, bool), []
     for seed in range(4):
