@@ -16,6 +16,12 @@ QRELS = [Qrel(1, "a", True), Qrel(1, "b", False), Qrel(2, "c", True)]
 PERFECT = {1: {"a": 2.0, "b": 1.0}, 2: {"c": 1.0}}
 
 
+def test_a_printed_report_is_the_table_and_its_warnings():
+    header, row, warning = str(evaluate(QRELS, [Run("mine", PERFECT)], {"mine": {(1, "a")}})).splitlines()
+    assert header.split() == ["#", "Run", *MEASURES] and row.split()[:3] == ["1", "mine", "1.0000"]
+    assert warning.startswith("Warning: Leakage")
+
+
 def random_case(seed):
     """Runs full of ties, some past 1000 sentences, that omit and add symptoms."""
     rng = random.Random(seed)

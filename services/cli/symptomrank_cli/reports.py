@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 from symptomrank.errors import InputError
+from symptomrank.formats.text_table import Rows, format_table
 from symptomrank.phrases import printable
 from symptomrank_cli.console import say
 
@@ -57,26 +58,13 @@ def print_report(
         if per_symptom:
             print_table(tables.symptom_rows(report))
             typer.echo()
-        print_table(tables.overall_rows(report))
-        if any(report.p_values.values()):
-            typer.echo(f"\n>N: better than run N ({tables.TEST}).")
+        typer.echo(report.table())
     for warning in report.warnings:
         say(f"Warning: {printable(warning)}")
 
 
-def print_table(rows: Sequence[Sequence[str]]) -> None:
-    """The first row is the header."""
-    from rich.console import Console
-    from rich.table import Table
-
-    table = Table(*map(printable, rows[0]), box=None, pad_edge=False)
-    for row in rows[1:]:
-        table.add_row(*map(printable, row))
-    # Wider than any terminal, since Rich would cut figures short to fit one.
-    console = Console(markup=False, emoji=False, highlight=False, width=10_000)
-    with console.capture() as captured:
-        console.print(table)
-    typer.echo("\n".join(map(str.rstrip, captured.get().splitlines())))
+def print_table(rows: Rows) -> None:
+    typer.echo(format_table(rows))
 
 
 def _print_misses(run: str, misses: Sequence["Miss"]) -> None:

@@ -1,12 +1,17 @@
 """What an evaluation found."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
+
+from symptomrank.formats.text_table import Rows, format_table
+from symptomrank.phrases import printable
 
 QUALITY_MEASURES = ("AP", "Rprec", "P@10", "nDCG@1000")
 MEASURES = (*QUALITY_MEASURES, "Judged@100")
 RECALL_LEVELS = tuple(tenth / 10 for tenth in range(11))
 SIGNIFICANCE_LEVEL = 0.05
+TEST = f"paired t-test, two-sided, Holm-corrected, p < {SIGNIFICANCE_LEVEL}"
 
 Figures = dict[str, float]
 """By the name of the measure."""
@@ -27,6 +32,39 @@ class Report:
     """The same runs against a second set of judgments. Its warnings are among this report's."""
     judgments: str = ""
     """What a table of both sets calls this one."""
+
+    def __str__(self) -> str:
+        return "\n".join([self.table(), *(f"Warning: {printable(each)}" for each in self.warnings)])
+
+    def table(self) -> str:
+        """As `evaluate` prints it."""
+
+        def cell(part: Report, run: str, measure: str) -> str:
+            beaten = part.beaten(run, measure)
+            return f"{part.overall[run][measure]:.4f}" + (f" >{beaten}" if beaten else "")
+
+        note = f"\n\n>N: better than run N ({TEST})."
+        return format_table(self.rows(printable, cell)) + note * any(self.p_values.values())
+
+    def rows(self, text: Callable[[str], str], cell: Callable[["Report", str, str], str]) -> Rows:
+        """The overall figures. `text` writes a name, and `cell` a run's measure."""
+        rows = [
+            [*map(text, label), str(number), text(run), *(cell(part, run, measure) for measure in MEASURES)]
+            for label, part in self.parts()
+            for number, run in enumerate(part.overall, 1)
+        ]
+        return [[*["Judgments"] * bool(self.also), text("#"), "Run", *MEASURES], *rows]
+
+    def parts(self) -> list[tuple[list[str], "Report"]]:
+        """Each set of judgments, with the cell that names it if there are two."""
+        if not self.also:
+            return [([], self)]
+        return [([self.judgments or "first"], self), ([self.also.judgments or "second"], self.also)]
+
+    def beaten(self, run: str, measure: str) -> str:
+        """The numbers of the runs that it `beats`."""
+        beaten = self.beats(run, measure)
+        return ",".join(str(number) for number, other in enumerate(self.overall, 1) if other in beaten)
 
     def beats(self, run: str, measure: str) -> list[str]:
         """The runs that this one beats significantly."""
