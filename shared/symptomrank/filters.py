@@ -160,4 +160,4 @@ def _period(given: Day, name: str) -> tuple[str, str]:
             end = int(month or 12)
             last = first if day else first.replace(month=end, day=calendar.monthrange(first.year, end)[1])
             return first.isoformat(), last.isoformat()
-    raise InputError(f"--{name} needs a year, a month or a day, such as 2021, 2021-01 or 2021-01-31.")
+    raise InputError(f"`{name}` needs a year, a month or a day, such as 2021, 2021-01 or 2021-01-31.")

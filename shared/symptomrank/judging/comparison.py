@@ -47,7 +47,10 @@ def report(qrels: Sequence[Qrel], runs: Sequence[Run], taught: Mapping[int, Set[
             if each not in scorable
         ]
     if left_out:
-        notes.append(f"Sentences judged for training ({len(left_out):,}) were left out of every list.")
+        notes.append(
+            f"Sentences judged for training ({len(left_out):,}) were left out of every list. "
+            "That includes copies of their texts."
+        )
     scored = _evaluated(tuple(qrels), tuple(scorable or contents))
     return replace(scored, warnings=scored.warnings + notes)
 
