@@ -68,7 +68,7 @@ def test_two_assessors_explore_teach_pool_count_compare_and_export_one_symptom(p
             "café"
         }
 
-        click(page, "link", "Judge these")
+        click(page, "link", "Judge this symptom")
         page.get_by_label("Teach the model").check()
         start(page)
         taught = judge(4)
