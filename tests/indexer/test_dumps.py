@@ -35,15 +35,6 @@ def writers(workspace):
     return {each.writer for each in sentences(workspace)}
 
 
-@pytest.fixture
-def embedded(empty, monkeypatch):
-    """The texts that reach the encoder."""
-    texts, encoder = [], empty.parts.embedding.encoder
-    encode = encoder.encode
-    monkeypatch.setattr(encoder, "encode", lambda batch: texts.extend(batch) or encode(batch))
-    return texts
-
-
 def test_filters_and_kept_columns_add_up_until_the_file_is_removed(empty, tmp_path, embedded):
     file = dump(tmp_path / "RC.jsonl")
     index(empty, file, where={"subreddit": "insomnia"}, since=2021, keep=["score"])

@@ -19,15 +19,6 @@ def corpus(tmp_path):
     return tmp_path / "corpus"
 
 
-@pytest.fixture
-def embedded(empty, monkeypatch):
-    """Every text that reaches the encoder."""
-    texts, encoder = [], empty.parts.embedding.encoder
-    encode = encoder.encode
-    monkeypatch.setattr(encoder, "encode", lambda batch: texts.extend(batch) or encode(batch))
-    return texts
-
-
 def test_a_run_costs_only_what_is_new(empty, corpus, embedded):
     trec(corpus / "a.trec", {"a_0_0": SLEEP, "a_0_1": SLEEP, "a_0_2": " "})
     (corpus / "notes.pdf").write_text("")
