@@ -14,7 +14,9 @@ GROUPS = ("insomnia", "diaries", "café")
 
 
 def study_copy(tmp_path_factory, tmp_path):
-    subprocess.run(["cp", "-R", _indexed(tmp_path_factory.getbasetemp() / "study"), tmp_path / "study"], check=True)
+    subprocess.run(
+        ["cp", "-R", _indexed(tmp_path_factory.getbasetemp() / "study"), tmp_path / "study"], check=True
+    )
     return Workspace(data=tmp_path / "study")
 
 

@@ -62,7 +62,7 @@ def test_the_quick_start_runs_and_a_method_that_needs_torch_says_so(programs, tm
     assert result.returncode == 0, result.stderr
     assert "sleep" in result.stdout and "256, by 12 writers" in result.stdout
     assert len((tmp_path / "learned.run").read_text().splitlines()) == 21 * 256
-    assert "[torch]" in run(programs, tmp_path, "symptomrank", "rank", "--method", "config3").stderr
+    assert "[torch]" in run(programs, tmp_path, "symptomrank", "rank", "--method", "cross-encoder").stderr
 
 
 def test_the_library_example_runs(programs, tmp_path):

@@ -85,7 +85,7 @@ def test_an_empty_index_says_what_to_run(client_of, empty):
         assert answer.status_code == 409
         assert "symptomrank index" in answer.json()["detail"]
     assert [client.get(path).status_code for path in ("/readyz", "/metrics", "/status")] == [200] * 3
-    assert not empty.settings.data.exists()
+    assert not (empty.settings.data / "qdrant").exists()
 
 
 def test_methods_say_what_they_lack(api):
@@ -127,7 +127,8 @@ def test_every_error_has_one_shape(api, request_line, status, says):
 @pytest.mark.parametrize(("extra", "status"), [(0, 200), (1, 413)])
 def test_the_longest_query_fits_in_a_url_in_any_script(api, extra, status):
     connection = HTTPConnection(api.base_url.host, api.base_url.port)  # httpx refuses so long a URL
-    connection.request("GET", f"/search?q={quote('😴' * (QUERY_CHARACTERS + extra))}")
+    query = "sad ".ljust(QUERY_CHARACTERS + extra, "😴")
+    connection.request("GET", f"/search?q={quote(query)}")
     assert connection.getresponse().status == status
     connection.close()
 

@@ -18,7 +18,7 @@ from symptomrank_api.dependencies import TheFilter, TheGate, TheWorkspace
 Format = Literal["json", "trec", "csv"]
 Limit = Annotated[int, Query(ge=1, le=PAGE_HITS)]
 Offset = Annotated[int, Query(ge=0, description="How many hits to pass over. The rest keep their ranks.")]
-Exact = Annotated[bool, Query(description="Compare with every sentence, even where there is an HNSW graph.")]
+Exact = Annotated[bool, Query(description="Compare with every whole vector, and use no graph or codes.")]
 
 _MEDIA_TYPES = {"json": "application/json", "trec": "text/plain", "csv": "text/csv"}
 

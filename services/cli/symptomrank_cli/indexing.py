@@ -178,10 +178,10 @@ def forget(settings: "Settings", writer: Annotated[str, typer.Argument(metavar="
 
 @with_settings()
 def optimize(settings: "Settings") -> None:
-    """Build the HNSW graph, for faster searches."""
+    """Make searches faster: build the HNSW graph, or a large index's codes."""
     import symptomrank_indexer as indexer
     from symptomrank.workspace import Workspace
 
     with Workspace(settings) as workspace, progress() as show:
         indexer.optimize(workspace, show)
-    say("The graph is built. `--exact` still compares with every sentence.")
+    say("The index is optimized. `--exact` still compares with every sentence.")

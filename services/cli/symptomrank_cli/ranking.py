@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from symptomrank.workspace import Workspace
 
 Form = Literal["table", "trec", "csv", "json", "parquet"]
-Exact = Annotated[bool, typer.Option("--exact", help="Search exactly, even where there is a graph.")]
+Exact = Annotated[bool, typer.Option("--exact", help="Search exactly, with no graph or codes.")]
 
 _SUFFIXES: dict[str, Form] = {
     ".run": "trec",

@@ -71,14 +71,14 @@ def index(
 
 
 def optimize(workspace: Workspace, progress: Progress = silent) -> None:
-    """Build the HNSW graph. Free-text searches use it from then on, unless they ask to be exact."""
+    """Build the HNSW graph, or a large embedded index's codes. Searches use them, unless they ask to be exact."""
     parts, db = workspace.parts, workspace.parts.db
     parts.corpus.require_sentences()
     with turn(db, progress):
         recover(db, parts.unchecked_store, progress)
         Eraser(db, parts.store, parts.tuned_models).finish()
         Publisher(db).publish()
-        progress("Building the graph", 0, 0)
+        progress("Optimizing", 0, 0)
         parts.store.optimize()
         with db.write() as connection:
             revise(connection)

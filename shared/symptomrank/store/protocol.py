@@ -77,7 +77,7 @@ class Store(Searchable, Protocol):
         """A server builds its graph again. Safe to call when no load was begun."""
 
     def optimize(self) -> None:
-        """Build the HNSW graph, and wait for it."""
+        """Build what makes searches faster, and wait for it."""
 
     def vacuum(self, thorough: bool = True) -> None:
         """Take deleted points, and every earlier version of them, off the disk. A write meanwhile may be lost.
