@@ -23,6 +23,11 @@ MOMENT = "2020-09-13T12:26:40Z"
         "13.09.20 12:26:40",
         "44087.518518518",
         "20200913122640",
+        "2020/09/13 2:26:40 PM GMT+2",
+        "2020/09/13 5:56:40 PM GMT+5:30",
+        "Sun Sep 13 2020 08:26:40 GMT-0400",
+        "2020/09/13 8:26:40 AM EDT",
+        "13SEP2020:12:26:40",
     ],
 )
 def test_a_moment_is_read_however_a_tool_wrote_it(cell):
@@ -30,7 +35,7 @@ def test_a_moment_is_read_however_a_tool_wrote_it(cell):
 
 
 @pytest.mark.parametrize(
-    "cell", ["2020-09-13", "2020/9/13", "20200913", "44087", "13-Sep-20", "September 13, 2020"]
+    "cell", ["2020-09-13", "2020/9/13", "20200913", "44087", "13-Sep-20", "13sep2020", "September 13, 2020"]
 )
 def test_a_day_gets_no_time(cell):
     assert iso_date(cell) == MOMENT[:10]

@@ -10,11 +10,16 @@ from symptomrank.formats.reading import DateOrder
 _NUMBER = re.compile(r"([0-9]{1,19})(?:\.[0-9]*)?")
 _DAY_AND_MONTH = re.compile(r"([0-9]{1,2})([/.-])([0-9]{1,2})\2(?:[0-9]{4}|[0-9]{2})(?![0-9])")
 _YEAR_FIRST_OR_MONTH_NAME = re.compile(
-    r"[0-9]{4}[/.-]|.*\b(?:jan|feb|ma[ry]|apr|ju[nl]|aug|sep|oct|nov|dec)", re.I
+    r"[0-9]{4}[/.-]|.*(?<![a-z])(?:jan|feb|ma[ry]|apr|ju[nl]|aug|sep|oct|nov|dec)", re.I
 )
 _EPOCH, _EXCEL_EPOCH = datetime(1970, 1, 1), datetime(1899, 12, 30)
 _TWITTER = "%a %b %d %H:%M:%S %z %Y"
 _LONGEST = 64
+# dateutil reads "GMT+1" as POSIX does, which is an hour behind.
+_BEFORE_OFFSET = re.compile(r"\b(?:GMT|UTC) ?(?=[+-][0-9])")
+_BEFORE_SAS_TIME = re.compile(r"(?<=[A-Za-z]{3}[0-9]{4}):")
+_ZONE_HOURS = {"EST": -5, "EDT": -4, "CST": -6, "CDT": -5, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7}
+_ZONE_HOURS |= {"WET": 0, "WEST": 1, "CET": 1, "CEST": 2, "EET": 2, "EEST": 3}
 
 
 class AmbiguousDateError(ValueError):
@@ -85,10 +90,12 @@ def _counted(whole: str, cell: str) -> datetime:
 def _spelled(cell: str, dayfirst: bool) -> datetime:
     from dateutil import parser
 
+    cell = _BEFORE_SAS_TIME.sub(" ", _BEFORE_OFFSET.sub("", cell))
+    zones = {name: hours * 3600 for name, hours in _ZONE_HOURS.items()}
     # dateutil fills in what is missing, and only warns of a zone that it doesn't know.
     with warnings.catch_warnings(action="error", category=parser.UnknownTimezoneWarning):
         one, other = (
-            parser.parse(cell, default=default, dayfirst=dayfirst)
+            parser.parse(cell, default=default, dayfirst=dayfirst, tzinfos=zones)
             for default in (datetime(2000, 1, 1), datetime(2004, 3, 2))
         )
     if one != other:
