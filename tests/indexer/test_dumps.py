@@ -150,3 +150,31 @@ def test_the_command_previews_then_reports_a_broken_line_once(cli, cases, tmp_pa
     status = json.loads(cli("status", "--json").stdout)
     assert (status["broken_lines"], status["files"], status["complete"]) == (1, 2, True)
     assert cli("index", *files).returncode == 0
+
+
+def test_a_run_without_the_flags_brings_no_forgotten_writer_back(empty, tmp_path):
+    table = "PID,day,text\nP1,2021-01-01,I can't sleep.\nP2,2021-01-02,I eat well.\n"
+    (file := tmp_path / "wave1.csv").write_text(table)
+    index(empty, file, columns={"writer": "PID", "date": "day"})
+    forget(empty, "P1")
+    assert [each.date for each in index(empty, file, dry_run=True).samples] == ["2021-01-02"]
+    assert index(empty, file).unchanged_files == 1
+    (later := tmp_path / "wave2.csv").write_text(table + "P3,2021-01-03,I nap.\n,,I knit.\n")
+    report = index(empty, later)
+    assert (report.forgotten, report.notes[later].unnamed_rows) == (1, 1)
+    assert writers(empty) == {"P2", "P3", "wave2"}
+
+
+def test_a_diary_that_opens_as_a_gone_one_did_does_not_replace_it(empty, tmp_path):
+    (old := tmp_path / "jan.csv").write_text("user,date,text\na,2021-01-01,Fine.\na,2021-01-02,I cried.\n")
+    index(empty, old)
+    old.unlink()
+    (new := tmp_path / "feb.csv").write_text("user,date,text\na,2021-02-01,Fine.\na,2021-02-02,I ran.\n")
+    index(empty, new)
+    assert set(held(empty).values()) == {"Fine.", "I cried.", "I ran."}
+
+
+def test_a_survey_tools_second_header_and_a_failed_lookup_are_no_answers(empty, tmp_path):
+    (file := tmp_path / "a.csv").write_text("Respondent ID,Mood\n,Open-Ended Response\n1,Low.\n2,#N/A\n")
+    report = index(empty, file, columns={"text": "Mood"}, dry_run=True)
+    assert [each.text for each in report.samples] == ["Low."]

@@ -56,6 +56,16 @@ def test_english_can_be_insisted_on_and_its_vectors_are_never_mixed_with_others(
         index(workspace, diary)
 
 
+def test_spanish_is_stopped_after_an_english_corpus_too_but_not_as_one_more_of_its_files(
+    empty, diary, tmp_path
+):
+    (english := tmp_path / "ann.txt").write_text("I can't sleep.")
+    index(empty, english)
+    with pytest.raises(InputError, match=r"--language es.*--data"):
+        index(empty, diary)
+    assert index(empty, [english, diary]).files == 1
+
+
 def test_a_language_is_named_by_its_code(tmp_path):
     with pytest.raises(InputError, match="such as es"):
         Workspace(data=tmp_path, language="Spanish")

@@ -32,6 +32,7 @@ _SUFFIXES: dict[str, Form] = {
     ".json": "json",
     ".parquet": "parquet",
 }
+_NO_MATCH = "No sentence matches the filter. One with no date is outside every period."
 _TABLE_ROWS = 10
 _TABLE_CHARACTERS = 400
 
@@ -107,6 +108,8 @@ def rank(
                 _print_table(f"{each.symptom.id}. {each.symptom.name} ({each.method})", each.hits)
         elif form != "parquet":
             sys.stdout.buffer.writelines(map(str.encode, ranking_chunks(rankings, form, tag, kept)))
+    if not any(sizes) and (where or since or until):
+        say(_NO_MATCH)
 
 
 @with_settings()
@@ -141,6 +144,8 @@ def search(
             hits = workspace.search(
                 " ".join(text), _limit(limit), exact, where=where, since=since, until=until
             )
+        if not hits and (where or since or until):
+            say(_NO_MATCH)
         for caution in cautions:
             say(f"Warning: {caution.message}")
         if form == "table":

@@ -26,6 +26,11 @@ def print_notes(notes: "Notes") -> None:
     left_out = [_counted(count, cause) for cause, count in notes.left_out.most_common() if count]
     if left_out := left_out + [counted(notes.broken_lines, "broken line")] * bool(notes.broken_lines):
         say(f"Left out: {'; '.join(left_out)}.")
+    if notes.unnamed_rows:
+        say(
+            f"No writer is named in {counted(notes.unnamed_rows, 'row')}, so the file's name stands in. "
+            "`forget` can't reach those rows by a person's name."
+        )
     if notes.ambiguous_dates:
         say(
             f"In {counted(notes.ambiguous_dates, 'date')}, the day and the month can't be told apart, so those "

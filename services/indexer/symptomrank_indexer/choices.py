@@ -1,5 +1,6 @@
 """How the user asked for a file to be read. The ledger keeps it, so that a later run adds to it."""
 
+import ast
 import json
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -9,6 +10,7 @@ from symptomrank.errors import InputError
 from symptomrank.filters import Filter
 from symptomrank.formats.cleaning import tidy
 from symptomrank.formats.reading import DateOrder, Options
+from symptomrank.formats.tables import name_key
 from symptomrank.records import Columns
 
 
@@ -38,9 +40,19 @@ class Choices:
         earlier = Choices._loaded(stored)
         filters = earlier.filters + self.filters if earlier.filters and self.filters else ()
         keep = tuple(sorted({*self.keep, *earlier.keep}))
-        return Choices(
-            self.columns, keep, tuple(dict.fromkeys(filters)), self.date_order or earlier.date_order
-        )
+        columns = self.with_columns_of(stored).columns
+        return Choices(columns, keep, tuple(dict.fromkeys(filters)), self.date_order or earlier.date_order)
+
+    def with_columns_of(self, stored: str | None) -> "Choices":
+        """A column keeps its role until another is named, or a run with no flags would undo `forget`."""
+        taken = {name_key(name) for _, name in self.columns if name}
+        earlier = Choices._loaded(stored or "").columns
+        columns = {role: name for role, name in earlier if name_key(name) not in taken} | dict(self.columns)
+        if (
+            len({name.isdecimal() for name in columns.values() if name}) > 1
+        ):  # Positions don't mix with names.
+            return self
+        return replace(self, columns=tuple(sorted(columns.items())))
 
     def is_within(self, stored: str | None) -> bool:
         """Whether a file was already read with this filter and these kept columns."""
@@ -49,10 +61,13 @@ class Choices:
 
     @classmethod
     def _loaded(cls, stored: str) -> "Choices":
-        """Less the columns, which each run names anew. Format 1 stored only those, and not as an object."""
+        """Format 1 stored only the columns, as a Python list."""
         fields = json.loads(stored) if stored.startswith("{") else {}
+        if stored.startswith("[("):
+            fields["columns"] = ast.literal_eval(stored)
         filters = tuple(Filter.of(**each) for each in fields.get("filters", ()))
-        return cls((), tuple(fields.get("keep", ())), filters, fields.get("date_order"))
+        columns = tuple(dict(fields.get("columns", ())).items())
+        return cls(columns, tuple(fields.get("keep", ())), filters, fields.get("date_order"))
 
     def stored(self) -> str:
         filters = [each.document() for each in self.filters]

@@ -72,7 +72,7 @@ class Ingest:
                 report.empty += batch.empty
                 report.forgotten += len(entries) - len(wanted)
                 for entry in entries:
-                    entry.file.first, entry.file.last = entry.file.first or entry.point, entry.point
+                    entry.file.first, entry.file.last = entry.file.first or entry.mark, entry.mark
                 for file in batch.ended:
                     self._earlier.let_go(file)
                     if file.is_settled and not file.error:

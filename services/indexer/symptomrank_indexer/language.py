@@ -24,7 +24,7 @@ class _EnoughError(Exception):
     """A filter may take few of a dump's rows, so the bytes are bounded too."""
 
 
-def require_english(paths: Sequence[Path], choices: Choices) -> None:
+def require_english(paths: Sequence[Path], choices: Choices, is_folder_empty: bool) -> None:
     """Judged from the starts of some files, which are drawn by their size."""
     ends = np.cumsum([fingerprint(path).size for path in paths])
     if not paths or not ends[-1]:
@@ -32,9 +32,10 @@ def require_english(paths: Sequence[Path], choices: Choices) -> None:
     drawn = Counter(np.searchsorted(ends, (np.arange(_DRAWS) + 0.5) * ends[-1] / _DRAWS).tolist())
     texts = [text for place, draws in drawn.items() for text in _start(paths[place], choices, draws)]
     if code := other_language(texts[:: 1 + len(texts) // _SAMPLE]):
+        where = "" if is_folder_empty else ", and name a new data folder with --data"
         raise InputError(
             f"Most of this text is not English, so nothing was indexed. Add --language {code}, or the right code, "
-            "for the multilingual model. To index it as English all the same, add --language en."
+            f"for the multilingual model{where}. To index it as English all the same, add --language en."
         )
 
 

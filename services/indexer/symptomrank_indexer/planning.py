@@ -33,6 +33,11 @@ class Entry(NamedTuple):
     def of(cls, sentence: Sentence, file: File) -> "Entry":
         return cls(sentence, file, digest(sentence.id), digest(sentence.text), context_of(sentence))
 
+    @property
+    def mark(self) -> int:
+        """What a renamed file is known by. With the date, since a diary may say the same on another day."""
+        return self.point ^ digest(self.sentence.date) if self.sentence.date else self.point
+
 
 @dataclass(slots=True)
 class Plan:

@@ -22,7 +22,7 @@ _MOST_SAMPLES = 15
 
 
 def dry_run(
-    db: Database, paths: list[Path], choices: Choices, common: Options, report: Report, progress: Progress
+    db: Database, paths: Mapping[Path, Choices], common: Options, report: Report, progress: Progress
 ) -> None:
     """Reads every file to its end, so that the counts are those of a first `index`."""
     sizes = {path: fingerprint(path).size for path in paths}
@@ -31,7 +31,7 @@ def dry_run(
     def on_bytes(position: int) -> None:
         progress("Reading, in MB", (behind + position) / 1e6, total / 1e6)
 
-    for path in paths:
+    for path, choices in paths.items():
         notes, room = Notes(), _SAMPLES * (len(report.samples) < _MOST_SAMPLES)
         sentences = read_sentences(path, dict(choices.columns), on_bytes, choices.options(common), notes)
         try:
@@ -53,19 +53,19 @@ def dry_run(
         behind += sizes[path]
 
 
-def unfit_files(paths: Iterable[Path], choices: Choices, is_all: bool) -> dict[Path, str]:
+def unfit_files(paths: Mapping[Path, Choices], keep: Iterable[str], is_all: bool) -> dict[Path, str]:
     """Those that could be read but for the filter or the kept columns, each with why. It reads their first rows.
 
     If these are all the files of the run, then each column to keep must be in one of them.
     """
     unfit, notes = {}, Notes()
-    for path in paths:
+    for path, choices in paths.items():
         if error := _first_rows(path, choices, notes):
             is_all = False
             if not _first_rows(path, Choices(choices.columns), Notes()):
                 unfit[path] = error
     kept = {name for reading in notes.layouts for name in reading.kept}
-    for name in choices.keep if is_all else ():
+    for name in keep if is_all else ():
         if name not in kept and not any(name.casefold() in dict(each.roles) for each in notes.layouts):
             unused = {each for sighting in notes.layouts.values() for each in sighting.unused}
             raise InputError(

@@ -60,9 +60,10 @@ def index(
     choices = Choices.of(columns, keep, Filter.of(where, since, until), date_order)
     _check_language(workspace, as_paths(paths), choices, preprocess)
     if dry_run:
-        listed = list(_list_fit_files(as_paths(paths), db, choices, report))
-        preview.dry_run(db, listed, choices, _common_options(workspace), report, progress)
-        _check_values(choices, listed, report)
+        listed, stored = _list_fit_files(as_paths(paths), db, choices, report), _stored_choices(db)
+        own = {path: choices.with_columns_of(stored.get(real)) for path, real in listed.items()}
+        preview.dry_run(db, own, _common_options(workspace), report, progress)
+        _check_values(choices, list(listed), report)
         return report
     with turn(db, progress), _recorded(db, report), closing(_embedder(workspace, ray)) as embedder:
         parts.embedding.fix()
@@ -101,6 +102,8 @@ class _Run:
         try:
             with db.write() as connection:
                 drop_unstored(connection)
+                if (name := dict(self._choices.columns).get("writer")) and not name.isdecimal():
+                    set_fact(connection, "writer_columns", sorted({name, *self._common.writer_columns}))
                 changed, unchanged = files.survey(connection, listed, paths, self._choices, report)
                 work = self._begin(connection, changed)
             if work:
@@ -191,7 +194,12 @@ def _common_options(workspace: Workspace) -> Options:
     """How every file is read."""
     parts = workspace.parts
     language = parts.embedding.language or "en"
-    return Options(language=language, fits=parts.embedding.length_test(), barred=parts.corpus.forgotten())
+    return Options(
+        language=language,
+        fits=parts.embedding.length_test(),
+        barred=parts.corpus.forgotten(),
+        writer_columns=tuple(parts.db.fact("writer_columns") or ()),
+    )
 
 
 def _check_language(workspace: Workspace, paths: Sequence[Path], choices: Choices, preprocess: bool) -> None:
@@ -200,8 +208,12 @@ def _check_language(workspace: Workspace, paths: Sequence[Path], choices: Choice
         raise InputError(
             "--preprocess keeps the sentences with an English pronoun, so it is only for English."
         )
-    if not language and not holds_sentences(db):
-        require_english(list(files.list_files(paths, db.folder, Report())), choices)
+    if language:
+        return
+    listed, is_empty = files.list_files(paths, db.folder, Report()), not holds_sentences(db)
+    # A further file of a known corpus must not stop a schedule.
+    if is_empty or _stored_choices(db).keys().isdisjoint(listed.values()):
+        require_english(list(listed), choices, is_empty)
 
 
 def _list_fit_files(
@@ -211,12 +223,20 @@ def _list_fit_files(
     listed = files.list_files(paths, db.folder, report)
     if not choices.keep and not choices.filters:
         return listed
-    with db.read() as connection:
-        stored = {each.path: each.options for each in known_files(connection)}
-    new = [path for path, real in listed.items() if not choices.is_within(stored.get(real))]
-    unfit = preview.unfit_files(new, choices, is_all=0 < len(new) == len(listed))
+    stored = _stored_choices(db)
+    new = {
+        path: choices.with_columns_of(stored.get(real))
+        for path, real in listed.items()
+        if not choices.is_within(stored.get(real))
+    }
+    unfit = preview.unfit_files(new, choices.keep, is_all=0 < len(new) == len(listed))
     report.errors |= unfit
     return {path: real for path, real in listed.items() if path not in unfit}
+
+
+def _stored_choices(db: Database) -> dict[Path, str | None]:
+    with db.read() as connection:
+        return {each.path: each.options for each in known_files(connection)}
 
 
 def _check_values(choices: Choices, read: Sequence[Path], report: Report) -> bool:

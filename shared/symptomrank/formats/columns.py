@@ -75,6 +75,9 @@ def layout_of(names: Sequence[str], origin: Origin, bare_na: bool = False) -> La
         for role in {"pre", "post"} - columns.keys():
             places.pop(role, None)
         _fit_writings(names, keys, places, columns)
+        if "writer" not in places and "writer" not in columns:
+            unused = ["" if place in places.values() else name for place, name in enumerate(names)]
+            places |= Roles({"writer": origin.options.writer_columns}, {}).places(unused)
     if "writer" in places and "writer" not in columns and keys[places["writer"]] == "subject":
         name = names[places["writer"]]
         raise ValueError(

@@ -91,12 +91,17 @@ def data_rows(records: Iterable[Cells], layout: Layout, origin: Origin) -> Itera
 
 
 def _further_headers(first: list[list[str]], layout: Layout, positional: bool) -> int:
-    """Qualtrics has a row of questions under the names, and in CSV a row of import ids under that."""
+    """Qualtrics has a row of questions under the names, and in CSV a row of import ids under that.
+
+    SurveyMonkey has a row of the answers' kinds.
+    """
     for count, cells in enumerate(first, 1):
         if any(cell.startswith('{"ImportId"') for cell in cells):
             return count
     if not first:
         return 0
+    if "Open-Ended Response" in first[0]:
+        return 1
     pairs = [(name_key(name), name_key(cell)) for name, cell in zip(layout.names, first[0], strict=False)]
     if positional:  # The user said that there is no header, but this is one.
         text = "".join(first[0][layout.places["text"] :][:1])

@@ -9,7 +9,7 @@ from symptomrank.formats.cleaning import decode_entities, tidy
 _WRAPPED_WIDTH = 50
 _PARAGRAPH = 100_000  # bounds the memory for a file that is one endless paragraph
 
-_PLACEHOLDER = re.compile(r"\\?\[ ?(?i:removed|deleted)(?: by [\w ]{1,40})?\\?\]|N/?A")
+_PLACEHOLDER = re.compile(r"\\?\[ ?(?i:removed|deleted)(?: by [\w ]{1,40})?\\?\]|N/?A|#N/A")
 # Not a spoiler (">!"), a face (">.<", ">:(") or a sign (">=").
 _QUOTED = re.compile(r"(?:>|&gt;)(?![!=]|[._]+[<>]|:[-(\[)])")
 _AMOUNT = re.compile(r"> ?\d")

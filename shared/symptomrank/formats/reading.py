@@ -28,6 +28,8 @@ class Options:
     fits: Fits | None = None
     barred: Set[str] = frozenset()
     """Forgotten writers. A row keeps such a name even if it is a placeholder, and so stays barred."""
+    writer_columns: tuple[str, ...] = ()
+    """Names that held the writer in other files. One stands in where no column has a usual name for it."""
     whole_lines: bool = False
     """Leave out a last record that has no line end."""
     size: int | None = None
@@ -65,6 +67,8 @@ class Notes:
     broken_lines: int = 0
     faults: list[str] = field(default_factory=list)
     """The messages of the first broken lines."""
+    unnamed_rows: int = 0
+    """Those whose writer's cell is empty, or a placeholder."""
     unread_dates: int = 0
     ambiguous_dates: int = 0
     too_long: int = 0
@@ -80,6 +84,7 @@ class Notes:
         self.left_out += other.left_out
         self.broken_lines += other.broken_lines
         self.faults = (self.faults + other.faults)[:_LISTED_FAULTS]
+        self.unnamed_rows += other.unnamed_rows
         self.unread_dates += other.unread_dates
         self.ambiguous_dates += other.ambiguous_dates
         self.too_long += other.too_long

@@ -141,7 +141,10 @@ def _sentences(row: Row, origin: Origin, dating: Dating) -> Iterable[Sentence]:
     text = text or ("" if comment_id else of.get("selftext", ""))
     if layout.is_twarc:
         text = text.replace("\\n", "\n")
-    return with_context(sentences_of(origin, writer or origin.writer, text, title, id, details))
+    sentences = sentences_of(origin, writer or origin.writer, text, title, id, details)
+    if not writer and "writer" in of and sentences and sentences[0].text:
+        origin.notes.unnamed_rows += 1
+    return with_context(sentences)
 
 
 def _field(name: str, cell: str) -> str:
