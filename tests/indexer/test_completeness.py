@@ -101,15 +101,25 @@ def test_a_log_that_keeps_growing_gives_its_whole_records(empty, corpus, monkeyp
     assert texts(empty) <= {f"I slept {n} whole hours." for n in range(5)} and len(held(empty)) >= 3
 
 
-def test_ten_times_the_files_that_share_a_sentence_are_ten_times_the_ledgers_work(empty, tmp_path):
+def test_ten_times_the_files_that_share_a_sentence_are_ten_times_the_ledgers_work(
+    empty, tmp_path, monkeypatch
+):
     def steps(workspace, files):
         """Of SQLite's virtual machine, which unlike the time are the same on every run."""
         corpus, ticks = tmp_path / str(files), []
         index(workspace, ())
         for number in range(files):
             trec(corpus / f"{number}.trec", {f"a_0_{n}": "One." for n in range(100)})
-        with workspace.parts.db.read() as connection:
+        db = workspace.parts.db
+        connect = db._connect
+
+        def counted():  # Each connection, since a thread may open another and the run go on in that.
+            connection = connect()
             connection.set_progress_handler(lambda: ticks.append(1), 100)
+            return connection
+
+        db.close()
+        monkeypatch.setattr(db, "_connect", counted)
         index(workspace, corpus)
         return len(ticks)
 
