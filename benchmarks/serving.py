@@ -1,8 +1,8 @@
 """How fast a data folder is served: from cold, repeatedly, for free text, and while `index` adds to it.
 
-python -m benchmarks.serving DATA [--add 1000]
+python -m benchmarks.serving DATA [--where group=rare] [--refits 3] [--add 1000] [--forget WRITER]
 
-It drops the folder's cached rankings. --add leaves sentences of the writer "benchmark" in it, so use a copy.
+It drops the folder's cached rankings. The last three options change the folder for good, so use a copy.
 """
 
 import argparse
@@ -22,6 +22,7 @@ from typing import NamedTuple
 from urllib.parse import urlencode, urlsplit
 from uuid import uuid4
 
+import httpx
 import numpy as np
 
 from benchmarks.processes import COMMAND
@@ -115,7 +116,7 @@ def repeats(address: str, paths: Sequence[str], clients: int, seconds: float) ->
     show(f"repeat ranking, {clients} at once", f"{rate:,.0f} a second; {latencies(answers)}")
 
 
-def searches(client: Client, symptoms: Sequence[Symptom], count: int) -> None:
+def searches(client: Client, symptoms: Sequence[Symptom], count: int, filters: Sequence[str]) -> None:
     """No text is asked twice. The first ones overlap the server's warm-up."""
     texts = [text for texts in zip(*(each.examples for each in symptoms), strict=False) for text in texts]
     first, *rest = [client.get(f"/search?{urlencode({'q': text})}") for text in texts[: 4 * count + 1]]
@@ -123,6 +124,27 @@ def searches(client: Client, symptoms: Sequence[Symptom], count: int) -> None:
         f"/search, the first {count}", f"{latencies(rest[:count])}; the very first took {first.seconds:.2f} s"
     )
     show(f"/search, the next {len(rest) - count}", latencies(rest[count:]))
+    for where in filters:
+        answers = [client.get(f"/search?{urlencode({'q': text, 'where': where})}") for text in texts[-count:]]
+        show(f"/search, where {where}", latencies(answers))
+
+
+def refits(address: str, symptoms: Sequence[Symptom]) -> None:
+    """Each symptom is taught ten verdicts. A refit answers once that symptom's ranking is ready."""
+    with httpx.Client(base_url=f"http://{address}", timeout=600, trust_env=False) as client:
+        for symptom in symptoms:
+            queue = client.get(f"/symptoms/{symptom.id}/teaching-queue").json()["sentences"]
+            for number, sentence in enumerate(queue):
+                verdict = {"symptom": symptom.id, "id": sentence["id"], "relevant": number % 3 > 0}
+                verdict |= {"assessor": "benchmark", "purpose": "train"}
+                client.post("/verdicts", json=verdict).raise_for_status()
+            steps = (
+                client.post("/refit", params={"symptom": symptom.id}),
+                client.get(f"/explore/{symptom.id}"),
+                client.get(f"/explore/{symptoms[-1].id + 1}"),
+            )
+            refit, own, other = (step.raise_for_status().elapsed.total_seconds() for step in steps)
+            show(f"refit of {symptom.slug}", f"{refit:.2f} s; its view {own:.2f} s; another's {other:.2f} s")
 
 
 def additions(
@@ -148,12 +170,16 @@ def main() -> None:
     parser.add_argument("--seconds", type=float, default=5, help="how long each load lasts")
     parser.add_argument("--clients", type=int, default=4)
     parser.add_argument("--searches", type=int, default=100)
+    parser.add_argument("--where", nargs="*", default=[], help="filters to search with, such as group=rare")
+    parser.add_argument("--refits", type=int, default=0, help="how many symptoms to teach")
+    parser.add_argument("--forget", metavar="WRITER", help="a writer to erase at the end")
     parser.add_argument("--add", type=int, default=0, help="sentences to index under load")
     args = parser.parse_args()
 
     with Workspace(data=args.data) as workspace:
         symptoms = workspace.questionnaire.symptoms
         show("sentences", f"{workspace.status().sentences:,}")
+    show("status", f"{timed(args.data, 'status'):.2f} s")
     cold_rankings(args.data)
     paths = [f"/symptoms/{each.id}/ranking" for each in symptoms]
     settings = os.environ | {"SYMPTOMRANK_DATA": str(args.data), "SYMPTOMRANK_API_KEY": ""}
@@ -167,11 +193,14 @@ def main() -> None:
                 for path in paths:
                     client.get(path)
                 show("serve, until every ranking is fetched", f"{time.perf_counter() - started:.2f} s")
-                searches(client, symptoms, args.searches)
+                searches(client, symptoms, args.searches, args.where)
             for clients in sorted({1, args.clients}):
                 repeats(address, paths, clients, args.seconds)
             if args.add:
                 additions(address, paths, symptoms[0], args, Path(scratch))
+            refits(address, symptoms[: args.refits])
+    if args.forget:
+        show("forget", f"{timed(args.data, 'forget', args.forget):.1f} s")
 
 
 if __name__ == "__main__":

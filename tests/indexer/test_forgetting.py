@@ -127,6 +127,13 @@ def test_a_name_that_matches_nobody_fails_every_time_is_barred_and_points_to_lik
     assert len(held(empty)) == 3
 
 
+def test_an_erasure_names_other_forms_of_the_name_that_are_still_indexed(cli, empty, tmp_path):
+    (tmp_path / "a.csv").write_text("writer,text\nwren,One.\nu/wren,Two.\nWren,Three.\nwrens,Four.\n")
+    index(empty, tmp_path / "a.csv")
+    done = cli("forget", "wren", data=empty.settings.data)
+    assert (done.returncode, "like name: Wren, u/wren." in done.stderr) == (0, True)
+
+
 @pytest.mark.parametrize("command", ["forget", "remove"])
 def test_taking_away_makes_no_ledger(cli, tmp_path, command):
     done = cli(command, "ann", data=tmp_path)

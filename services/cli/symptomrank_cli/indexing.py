@@ -167,6 +167,7 @@ def forget(settings: "Settings", writer: Annotated[str, typer.Argument(metavar="
 
     with Workspace(settings) as workspace, progress() as show:
         sentences, judgments = indexer.forget(workspace, writer, show)
+        namesakes = indexer.namesakes(workspace, writer)
     if sentences or judgments:
         say(f"Erased {counted(sentences, 'sentence')} and {counted(judgments, 'judgment')}.")
     else:
@@ -174,6 +175,8 @@ def forget(settings: "Settings", writer: Annotated[str, typer.Argument(metavar="
     say(
         f"{writer} will never be indexed here again. Your own corpus files, exports and backups are untouched."
     )
+    if namesakes:
+        say(f"Still indexed, under a like name: {', '.join(namesakes)}. If that is them, forget it too.")
 
 
 @with_settings()

@@ -86,8 +86,15 @@ def forget(workspace: Workspace, writer: str, progress: Progress = silent) -> Er
     )
 
 
+def namesakes(workspace: Workspace, writer: str) -> list[str]:
+    """Writers who are still indexed, and may be the same person under another form of the name."""
+    with workspace.parts.db.read() as connection:
+        return _other_forms(writer_name(tidy(writer)), erasure.held_writers(connection))[:_SUGGESTIONS]
+
+
 def _advice(name: str, held: list[str], stems: set[str]) -> str:
-    if likely := _named_alike(name, held):
+    misspelt = difflib.get_close_matches(name, held, _SUGGESTIONS, 0.75)
+    if likely := list(dict.fromkeys(_other_forms(name, held) + misspelt))[:_SUGGESTIONS]:
         commands = "; or ".join(f"symptomrank forget {shlex.quote(each)}" for each in likely)
         return f"If you meant a writer who is still indexed, run: {commands}"
     if by_file := sorted(stems.intersection(held))[:_SUGGESTIONS]:
@@ -98,16 +105,15 @@ def _advice(name: str, held: list[str], stems: set[str]) -> str:
     return "A writer's name is case-sensitive. For ready-cut sentences, it is the id less its last two parts."
 
 
-def _named_alike(name: str, held: list[str]) -> list[str]:
-    """In another letter case, %-escaped, inside a sentence's id, with a prefix such as `u/`, or misspelt."""
+def _other_forms(name: str, held: list[str]) -> list[str]:
+    """In another letter case, %-escaped, inside a sentence's id, or with a prefix such as `u/`."""
     forms = {
         each.casefold() for each in (name, unquote(name), writer_of(name) if name.count("_") > 1 else name)
     }
     last = _parts(name)[-1:]
     same = [each for each in held if each.casefold() in forms]
     within = [each for each in held if forms.intersection(_parts(each)) or [each.casefold()] == last]
-    close = difflib.get_close_matches(name, held, _SUGGESTIONS, 0.75)
-    return list(dict.fromkeys(same + within + close))[:_SUGGESTIONS]
+    return list(dict.fromkeys(same + within))
 
 
 def _parts(name: str) -> list[str]:

@@ -105,7 +105,8 @@ class Frame:
         writers = defaultdict(set)
         for place in np.flatnonzero(inside):
             writers[values[place]].add(self._sentences[place].writer)
-        largest = Counter({value: len(each) for value, each in writers.items() if len(each) >= LEAST_WRITERS})
+        sizes = {value: len(each - {""}) for value, each in writers.items()}
+        largest = Counter({value: size for value, size in sizes.items() if size >= LEAST_WRITERS})
         shown = sorted(
             (value for value, _ in largest.most_common(_GROUPS_SHOWN)), key=lambda each: (not each, each)
         )
