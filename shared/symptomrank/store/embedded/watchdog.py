@@ -7,12 +7,12 @@ from multiprocessing.connection import Connection
 from pathlib import Path
 from threading import Event, Thread
 
-import psutil
-
 _SECONDS = 1.0
 
 
 def is_stopped(folder: Path, pid: int) -> bool:
+    import psutil
+
     with suppress(psutil.Error, OSError):
         host = psutil.Process(pid)
         # By its working directory, since another process may have got a dead host's number.
