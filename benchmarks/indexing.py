@@ -11,6 +11,7 @@ import argparse
 import json
 import os
 import random
+import shutil
 import subprocess
 import sys
 import venv
@@ -64,7 +65,8 @@ class Peer:
         folder = home / "models" / name / Path(model).name
         self._program, self._model = [home / "bin/python", "-m", "benchmarks.peers"], [name, model, folder]
         if not (ready := folder / "ready").exists():
-            folder.mkdir(parents=True, exist_ok=True)
+            shutil.rmtree(folder, ignore_errors=True)  # Half a conversion can't be finished.
+            folder.mkdir(parents=True)
             texts = folder / "calibration.json"
             texts.write_text(json.dumps(random.Random(0).sample(corpora.split_texts(practice, "train"), 300)))
             subprocess.run([*self._program, "prepare", *self._model, texts], check=True, stdout=sys.stderr)
