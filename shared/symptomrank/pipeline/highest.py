@@ -19,7 +19,7 @@ from symptomrank.records import Head, Vectors
 
 _ROUNDING = 0.02
 """The store multiplies in float16, so its ceiling may be lower by this much."""
-_FIRST_REACH, _FURTHER = 8, 4
+_FIRST_REACH, _FURTHER = 4, 4
 """A scan costs much the same for any depth, so the first asks for more ids than are likely to be read."""
 _LEAST_READ = 128
 _REMEMBERED = 200_000
