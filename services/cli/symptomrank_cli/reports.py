@@ -60,7 +60,7 @@ def print_report(
             typer.echo()
         typer.echo(report.table())
     for warning in report.warnings:
-        say(f"Warning: {printable(warning)}")
+        say(f"Warning: {warning}")
 
 
 def print_table(rows: Rows) -> None:

@@ -7,7 +7,13 @@ from contextlib import suppress
 
 from symptomrank.errors import NotReadyError
 from symptomrank.ledger import files, occurrences
-from symptomrank.ledger.corpus import Corpus, count_sentences, is_unpublished, mark_unpublished
+from symptomrank.ledger.corpus import (
+    Corpus,
+    count_sentences,
+    is_unpublished,
+    mark_unpublished,
+    unfinished_share,
+)
 from symptomrank.ledger.database import Database
 from symptomrank_indexer.files import File
 
@@ -15,8 +21,6 @@ LARGE = 100_000
 """From this size on, rankings are made before a revision is published, so that no reader waits for them."""
 _PAUSE_SECONDS = 20
 _BYTES_A_SENTENCE = 200
-_MOST_COVERAGE = 0.99
-"""Of an unfinished index, which must not be rounded to 100%."""
 
 
 class Publisher:
@@ -36,7 +40,7 @@ class Publisher:
         self.expected = max(known, sum(file.size for file in work) / _BYTES_A_SENTENCE)
         self.unknown = self.expected - known
         corpus = Corpus.read(connection)
-        coverage = _share(corpus.sentences, self._elsewhere + self.expected)
+        coverage = unfinished_share(corpus.sentences, self._elsewhere + self.expected)
         corpus._replace(complete=False, coverage=coverage).publish(connection)
 
     def publish_if_due(self) -> None:
@@ -54,12 +58,12 @@ class Publisher:
             if complete:
                 coverage = 1.0
             elif midway or stopped:
-                coverage = _share(corpus.sentences, self._elsewhere + self.expected)
+                coverage = unfinished_share(corpus.sentences, self._elsewhere + self.expected)
             else:
                 lacking = sum(
                     max(0, size / _BYTES_A_SENTENCE - held) for size, held in files.unread_sizes(connection)
                 )
-                coverage = _share(corpus.sentences, corpus.sentences + lacking)
+                coverage = unfinished_share(corpus.sentences, corpus.sentences + lacking)
         corpus = corpus._replace(complete=complete, coverage=coverage)
         if corpus == before:
             return
@@ -73,7 +77,3 @@ class Publisher:
             corpus.publish(connection)
             mark_unpublished(connection, False)
         self._due = time.monotonic() + max(_PAUSE_SECONDS, 30 * (time.monotonic() - started))
-
-
-def _share(sentences: int, of: float) -> float:
-    return min(_MOST_COVERAGE, round(sentences / max(1, of), 3))

@@ -43,13 +43,8 @@ def save_with_lineage(path: Path, chunks: Iterable[str], lineage: Callable[[], L
     with replacing(path) as file:
         file.writelines(map(str.encode, chunks))
         if not is_stream(path):
-            write_lineage(path, lineage)
-
-
-def write_lineage(run_file: Path, lineage: Callable[[], Lineage]) -> None:
-    """The lineage is asked for once the chunks are written, since it may come from making them."""
-    with replacing(_beside(run_file.resolve())) as file:
-        file.write(_document(lineage()).encode())
+            with replacing(_beside(path.resolve())) as beside:
+                beside.write(_document(lineage()).encode())
 
 
 def read_lineage(run_file: Path) -> Lineage:

@@ -77,8 +77,8 @@ def format_rankings(rankings: Iterable[Ranking], form: Form, kept: Kept = None) 
     return "".join(ranking_chunks(rankings, form, kept=kept))
 
 
-def format_hits(hits: Iterable[Hit], form: HitForm) -> str:
-    return "".join(hit_chunks(hits, form))
+def format_hits(hits: Iterable[Hit], form: HitForm, kept: Kept = None) -> str:
+    return "".join(hit_chunks(hits, form, kept))
 
 
 def save_rankings(

@@ -9,9 +9,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from symptomrank.language.first_person import is_first_person
 from symptomrank.learning.recipe import FEEDBACK, PRIOR, Weights
-from symptomrank.learning.scoring import Traits, logits, matrix
+from symptomrank.learning.scoring import first_persons, logits, matrix
 from symptomrank.records import Head, Judgment, Sentence, Symptom, Vectors
 
 _C = 3.0
@@ -78,7 +77,7 @@ def design(
         vectors = embed(sentences)
     else:
         vectors = np.vstack([embed(sentences[:labelled]), background_vectors[unseen]])
-    first_person = np.array([is_first_person(text) for text in rows])
+    first_person = first_persons(rows)
     return Design(sentences, vectors, first_person, labelled, judged, written, disputed, english)
 
 
@@ -144,7 +143,7 @@ def hardest(heads: Sequence[Head], sentences: Sequence[Sentence], vectors: Vecto
     """The corpus's rows that look most like some symptom. To a slow encoder, the others aren't worth the time."""
     if not sentences:
         return []
-    first_person = Traits.of([each.text for each in sentences]).first_person
+    first_person = first_persons(each.text for each in sentences)
     best = logits(heads, vectors @ matrix(heads), first_person).max(axis=1)
     return [sentences[row] for row in np.argsort(-best, kind="stable")[:_HARDEST]]
 

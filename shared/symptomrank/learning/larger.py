@@ -8,7 +8,7 @@ import numpy as np
 from symptomrank.corpus.embedding import Embedding
 from symptomrank.encoders import MPNET, MULTILINGUAL_MPNET, open_encoder
 from symptomrank.encoders.protocol import Changes, Encoder
-from symptomrank.learning.scoring import Traits, logits, matrix
+from symptomrank.learning.scoring import first_persons, logits, matrix
 from symptomrank.learning.tuned_model import TunedModel
 from symptomrank.ledger.embeddings import ModelCache
 from symptomrank.records import Progress, Sentence, Vectors
@@ -47,7 +47,7 @@ class LargerEncoders:
 
         def score(texts: list[str]) -> Vectors:
             products = self.tuned_encoder(model).encode(texts) @ matrix(model.heads)
-            return logits(model.heads, products, Traits.of(texts).first_person).astype(np.float32)
+            return logits(model.heads, products, first_persons(texts)).astype(np.float32)
 
         return self._rows(
             f"tuned {model.origin.id}", sentences, score, "Reading with the tuned model", progress

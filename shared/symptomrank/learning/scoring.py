@@ -1,7 +1,7 @@
 """From the heads' logits to the learned score. Each array has a row for a text and a column for a symptom."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -26,7 +26,11 @@ class Traits(NamedTuple):
 
     @classmethod
     def of(cls, texts: Sequence[str]) -> "Traits":
-        return cls(np.array([is_first_person(text) for text in texts], bool), lengths(texts))
+        return cls(first_persons(texts), lengths(texts))
+
+
+def first_persons(texts: Iterable[str]) -> Mask:
+    return np.array([is_first_person(text) for text in texts], bool)
 
 
 def lengths(texts: Sequence[str]) -> Scores:

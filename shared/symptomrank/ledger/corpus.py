@@ -54,6 +54,11 @@ def count_sentences(connection: sqlite3.Connection) -> int:
     return count
 
 
+def unfinished_share(sentences: float, of: float) -> float:
+    """The coverage of an unfinished index, which must not be rounded to 100%."""
+    return min(0.99, round(sentences / max(1, of), 3))
+
+
 def holds_sentences(db: Database) -> bool:
     return bool(db.rows("SELECT 1 FROM occurrences LIMIT 1"))
 

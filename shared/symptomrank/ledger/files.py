@@ -182,4 +182,4 @@ def _path(stored: bytes) -> Path:
 def first_paths(db: Database, count: int) -> list[Path]:
     """Of the files whose sentences are in the index."""
     rows = db.rows(f"SELECT path FROM files WHERE {_HAS_SENTENCES} LIMIT ?", (count,))
-    return [Path(os.fsdecode(path)) for (path,) in rows]
+    return [_path(path) for (path,) in rows]

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
-from symptomrank.ledger.corpus import Corpus, is_preprocessed
+from symptomrank.ledger.corpus import Corpus, is_preprocessed, unfinished_share
 from symptomrank.ledger.database import Database, get_fact
 from symptomrank.ledger.files import UNREAD
 from symptomrank.ledger.migrations import FORMAT_VERSION
@@ -90,4 +90,4 @@ def _coverage(published: Corpus, sentences: int) -> float:
     """The count goes on rising between two revisions, and the share must keep up with it."""
     if published.complete or not 0 < published.sentences < sentences:
         return published.coverage
-    return min(0.99, round(published.coverage * sentences / published.sentences, 3))
+    return unfinished_share(published.coverage * sentences, published.sentences)

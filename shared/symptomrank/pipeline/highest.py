@@ -20,7 +20,7 @@ from symptomrank.records import Head, Vectors
 _ROUNDING = 0.02
 """The store multiplies in float16, so its ceiling may be lower by this much."""
 _FIRST_REACH, _FURTHER = 4, 4
-"""A scan costs much the same for any depth, so the first asks for more ids than are likely to be read."""
+"""A second scan costs more than a longer list, so the first asks for more ids than are likely to be read."""
 _LEAST_READ = 128
 _REMEMBERED = 200_000
 SHORTLIST_DEPTH = 500
@@ -72,14 +72,12 @@ def tops(corpus: CorpusReader, panel: Panel, corpus_size: int, exact: bool) -> l
     """For each head, the points that feedback takes for relevant. No filter has a say in them."""
     if not (depth := feedback_depth(corpus_size)):
         return [[] for _ in panel.heads]
-    lists = highest(corpus, Learned.of(panel), range(len(panel.heads)), Request((), depth, exact))
-    return [each.points.tolist() for each in lists]
+    return _best_points(corpus, panel, depth, exact)
 
 
 def shortlisted(corpus: CorpusReader, panel: Panel, exact: bool) -> list[int]:
     """The points that are near the top for any head."""
-    lists = highest(corpus, Learned.of(panel), range(len(panel.heads)), Request((), SHORTLIST_DEPTH, exact))
-    return sorted({point for each in lists for point in each.points.tolist()})
+    return sorted({point for top in _best_points(corpus, panel, SHORTLIST_DEPTH, exact) for point in top})
 
 
 def fed_back(corpus: CorpusReader, panel: Panel, corpus_size: int, exact: bool) -> list[Head]:
@@ -88,6 +86,11 @@ def fed_back(corpus: CorpusReader, panel: Panel, corpus_size: int, exact: bool) 
         with_feedback(head, np.array([each.vector for each in corpus.points(top, vectors=True)], np.float32))
         for head, top in zip(panel.heads, tops(corpus, panel, corpus_size, exact), strict=True)
     ]
+
+
+def _best_points(corpus: CorpusReader, panel: Panel, depth: int, exact: bool) -> list[list[int]]:
+    lists = highest(corpus, Learned.of(panel), range(len(panel.heads)), Request((), depth, exact))
+    return [each.points.tolist() for each in lists]
 
 
 def _read(found: Matches, whole: bool, scores: _Scores, place: int, depth: int) -> Matches | None:

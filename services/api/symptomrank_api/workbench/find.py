@@ -6,7 +6,7 @@ from typing import Annotated
 
 from fastapi import APIRouter, Query, Request, Response
 
-from symptomrank.formats.rankings import hit_chunks
+from symptomrank.formats.rankings import format_hits
 from symptomrank.judging.passages import first_passages
 from symptomrank.limits import PAGE_HITS, RANKING_DEPTH
 from symptomrank.records import Hit
@@ -71,7 +71,7 @@ async def find_page(
 async def found_table(workspace: TheWorkspace, gate: TheGate, filter: TheFilter, q: str) -> Response:
     def table() -> str:
         hits = workspace.search(q, RANKING_DEPTH, where=filter)
-        return "".join(hit_chunks(hits, "csv", workspace.parts.fields.kept()))
+        return format_hits(hits, "csv", workspace.parts.fields.kept())
 
     return spreadsheet(await gate.quick(table))
 
