@@ -74,3 +74,16 @@ def test_any_text_survives_wherever_the_chunks_end(read, texts, chunk_bytes):
         patch.setattr(source, "CHUNK_BYTES", chunk_bytes)
         sentences = read("a.trec", "".join(record(escape(text)) for text in texts))
     assert [s.text for s in sentences] == [tidy(text) for text in texts]
+
+
+@seeded
+@given(st.lists(st.none() | st.text("ab &;>/\n\xa0"), min_size=2, max_size=2), st.text("ab &;></\n"))
+def test_the_usual_record_reads_as_it_does_with_its_fields_in_another_order(read, context, text):
+    pre, post = (
+        "" if each is None else f"<{tag}>{each}</{tag}>\n"
+        for tag, each in zip(("PRE", "POST"), context, strict=True)
+    )
+    id, text = "<DOCNO> u_0_0 </DOCNO>\t", f"<TEXT>{text}</TEXT>"
+    assert read("a.trec", f"<DOC>{id}{pre}{text}{post}</DOC>") == read(
+        "a.trec", f"<DOC>{post}{text}{pre}{id}</DOC>"
+    )

@@ -5,17 +5,19 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from sklearn.preprocessing import normalize
 
 from benchmarks.corpora import comments, write_trec
 from symptomrank import Workspace
 from symptomrank.corpus import reader
 from symptomrank.errors import NotFoundError
 from symptomrank.formats.corpus import read_sentences
-from symptomrank.records import Sentence
+from symptomrank.learning.scoring import Learned, Panel, Traits
+from symptomrank.records import Head, Sentence
 from symptomrank_cli.serving import SAMPLE
 from symptomrank_indexer import forget, index, reading, run
 from symptomrank_indexer.reading import Batch
-from symptomrank_indexer.triage import pool, rounds
+from symptomrank_indexer.triage import leaders, pool, rounds
 from symptomrank_indexer.triage.word_features import word_features
 from tests.files import held, ids, trec
 
@@ -28,7 +30,9 @@ def in_miniature(monkeypatch):
     for module in reader, rounds:
         monkeypatch.setattr(module, "BACKGROUND_SIZE", 150)
     monkeypatch.setattr(reading, "BATCH_SENTENCES", 500)
-    monkeypatch.setattr(rounds, "RANKING_DEPTH", 20)
+    for module in leaders, rounds:
+        monkeypatch.setattr(module, "RANKING_DEPTH", 20)
+    monkeypatch.setattr(rounds, "_LESSONS", 2)
     monkeypatch.setattr(rounds, "_STRETCH_BYTES", 600_000)
     monkeypatch.setattr(rounds, "_LAST_ROUNDS", [200, 200])
     monkeypatch.setattr(pool, "POOL_BYTES", 1_000_000)
@@ -133,6 +137,38 @@ def test_a_full_pool_lets_go_of_the_least_promising(monkeypatch):
     assert longest(5) == [(each, each.id) for each in sentences[:34:-1]]
     assert longest(100) == [(each, each.id) for each in sentences[34:24:-1]]
     assert not waiting
+
+
+def test_a_pool_that_was_full_turns_away_only_what_no_traits_could_save(monkeypatch):
+    def add(*texts):
+        sentences = [Sentence(text, text) for text in texts]
+        return waiting.add(Batch(sentences, list(texts)), word_features(texts))
+
+    def promise(features, traits):
+        return np.diff(features.indptr) / 3 + 2 * traits.first_person  # words, and a prior
+
+    monkeypatch.setattr(pool, "POOL_BYTES", 1)
+    waiting = pool.Pool()
+    add("a b c d e f", "a b c d e")
+    waiting.draw(1, promise)
+    assert add("a b", "I b c") == 0
+    assert add("I b c d", "a b") > 0
+    assert [sentence.text for sentence, _ in waiting.draw(9, promise)] == ["I b c d"]
+
+
+def test_the_leaders_give_the_feedback_and_the_cut_offs_of_all_that_was_embedded():
+    rng = np.random.default_rng(0)
+    vectors = normalize(rng.normal(size=(3000, 8))).astype(np.float32)
+    texts = rng.choice(["I do", "He does"], len(vectors)).tolist()
+    learned = Learned.of(Panel([Head(row, 0, 1, 0.2) for row in 4 * vectors[:3]], 1))
+    whole, by_parts = leaders.Leaders(), leaders.Leaders()
+    whole.add(texts, vectors)
+    for start in range(0, 3000, 500):
+        by_parts.add(texts[start : start + 500], vectors[start : start + 500])
+        moved, cut_offs = by_parts.standing(learned, 7500, 20)
+    assert cut_offs == pytest.approx(whole.standing(learned, 7500, 20)[1])
+    assert cut_offs == pytest.approx(np.sort(moved.scores(vectors, Traits.of(texts)), axis=0)[-20])
+    assert not np.allclose(moved.written.heads[0].vector, learned.written.heads[0].vector)
 
 
 @settings(derandomize=True, deadline=None, max_examples=50)

@@ -25,7 +25,7 @@ from symptomrank_indexer.embedding import Embedder, LocalEmbedder
 from symptomrank_indexer.forgetting import Eraser
 from symptomrank_indexer.ingest import Ingest
 from symptomrank_indexer.language import require_english
-from symptomrank_indexer.memory import return_free_memory
+from symptomrank_indexer.memory import rare_collections, return_free_memory
 from symptomrank_indexer.publishing import LARGE, Publisher
 from symptomrank_indexer.reading import batches
 from symptomrank_indexer.report import Report
@@ -67,7 +67,8 @@ def index(
         return report
     with turn(db, progress), _recorded(db, report), closing(_embedder(workspace, ray)) as embedder:
         parts.embedding.fix()
-        _Run(workspace, embedder, choices, report, progress).take(as_paths(paths), preprocess, triage)
+        with rare_collections():
+            _Run(workspace, embedder, choices, report, progress).take(as_paths(paths), preprocess, triage)
     return report
 
 

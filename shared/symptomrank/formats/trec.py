@@ -13,6 +13,11 @@ _DOC = re.compile(r"<(DOC)>", re.IGNORECASE)
 _RECORD_START = re.compile(r"<DOC>\s*<DOCNO>", re.IGNORECASE)
 _FIELD_OR_END = re.compile(r"\s*(?:<(\w{1,32})( ?/)?>|\Z)")
 _STRAY_FIELD = re.compile(r"</?(?:DOCNO|TEXT)>", re.IGNORECASE)
+_USUAL_RECORD = re.compile(
+    r"\s*+<DOC>\s*+<DOCNO>([^<]*+)</DOCNO>\s*+(?:<PRE>([^<]*+)</PRE>\s*+)?"
+    r"<TEXT>([^<]*+)</TEXT>\s*+(?:<POST>([^<]*+)</POST>\s*+)?"
+)
+"""Nearly every record has this form, and one match reads it several times faster than `_fields`."""
 _HARMLESS_END = re.compile(r"\s*(?:</\w+>\s*|\x1a)?")
 
 
@@ -26,13 +31,13 @@ def read(source: Source, origin: Origin) -> Iterator[Sentence]:
     # A tag ends only in the letter case that began it, so a writer's own "</doc>" or "</pre>" is text.
     first = _DOC.search(source.head)
     doc = first[1] if first else "DOC"
-    rest, line = "", 1
+    start, rest, line = f"<{doc}>", "", 1
     for chunk in source.chunks:
         *records, rest = (rest + chunk).split(f"</{doc}>")
         for record in records:
             source.check_size(line, len(record))
             try:
-                yield _sentence(record, f"<{doc}>", origin)
+                yield _sentence(record, start, origin)
             except ValueError as error:
                 raise source.error(line + _blank_lines(record), str(error)) from None
             line += record.count("\n")
@@ -47,6 +52,9 @@ def _blank_lines(record: str) -> int:
 
 
 def _sentence(record: str, start: str, origin: Origin) -> Sentence:
+    if start == "<DOC>" and (usual := _USUAL_RECORD.fullmatch(record)):
+        id, pre, text, post = usual.groups("")
+        return ready_sentence(origin, id, text, pre, post)
     before, found, body = record.partition(start)
     if not found or ("<" in before and _STRAY_FIELD.search(before)):
         raise ValueError("a record does not begin with <DOC>.")

@@ -28,6 +28,14 @@ class Traits(NamedTuple):
     def of(cls, texts: Sequence[str]) -> "Traits":
         return cls(first_persons(texts), lengths(texts))
 
+    @classmethod
+    def best(cls, count: int) -> "Traits":
+        """Those that give a text its highest score."""
+        return cls(np.ones(count, bool), np.full(count, recipe.LONGEST))
+
+    def where(self, mask: Mask) -> "Traits":
+        return Traits(self.first_person[mask], self.length[mask])
+
 
 def first_persons(texts: Iterable[str]) -> Mask:
     return np.array([is_first_person(text) for text in texts], bool)

@@ -31,47 +31,54 @@ def sizes_of(sentences: list[Sentence]) -> NDArray[np.int64]:
 class _Block:
     """Blocks are thinned one by one, so that the pool is never copied whole."""
 
-    sentences: list[bytes]
-    """Marshalled, which halves their size and hides them from the garbage collector."""
-    files: list[File]
+    sentences: NDArray[np.object_]
+    """Marshalled, which halves their size. The garbage collector goes through lists, and not through arrays."""
+    files: NDArray[np.object_]
     features: csr_array
     traits: Traits
     sizes: NDArray[np.int64]
 
     def keep(self, mask: NDArray[np.bool_]) -> None:
-        kept = mask.tolist()
-        self.sentences, self.files = list(compress(self.sentences, kept)), list(compress(self.files, kept))
-        self.features, self.traits = (
-            self.features[mask],
-            Traits(self.traits.first_person[mask], self.traits.length[mask]),
-        )
-        self.sizes = self.sizes[mask]
+        self.sentences, self.files, self.sizes = self.sentences[mask], self.files[mask], self.sizes[mask]
+        self.features, self.traits = self.features[mask], self.traits.where(mask)
 
 
 class Pool:
     def __init__(self) -> None:
         self._blocks: list[_Block] = []
+        self._entry: tuple[Promise, float] | None = None
+        """The last draw's measure, and the best that it let go."""
 
     def __bool__(self) -> bool:
         return bool(self._blocks)
 
-    def add(self, batch: Batch, features: csr_array) -> None:
-        traits = Traits.of([each.text for each in batch.sentences])
-        packed = [marshal.dumps(tuple(each)) for each in batch.sentences]
-        self._blocks.append(_Block(packed, batch.files, features, traits, sizes_of(batch.sentences)))
+    def add(self, batch: Batch, features: csr_array) -> int:
+        """Returns the bytes taken. A full pool turns away what it would let go, whatever its traits are."""
+        sentences, files = batch.sentences, np.fromiter(batch.files, np.object_)
+        if self._entry:
+            promise, least = self._entry
+            mask = promise(features, Traits.best(len(sentences))) > least
+            sentences, files, features = list(compress(sentences, mask.tolist())), files[mask], features[mask]
+        traits, sizes = Traits.of([each.text for each in sentences]), sizes_of(sentences)
+        packed = np.array([marshal.dumps(tuple(each)) for each in sentences], np.object_)
+        self._blocks.append(_Block(packed, files, features, traits, sizes))
+        return int(sizes.sum())
 
     def draw(self, count: int, promise: Promise) -> list[tuple[Sentence, File]]:
         """Take out the most promising, best first."""
         blocks = self._blocks
-        order = np.argsort(-np.concatenate([promise(each.features, each.traits) for each in blocks]))
+        promises = np.concatenate([promise(each.features, each.traits) for each in blocks])
+        order = np.argsort(-promises)
         best, rest = order[:count], order[count:]
         starts = np.cumsum([0, *(len(each.sentences) for each in blocks)])
         drawn = list(self._at(best, starts))
         staying = np.zeros(len(order), bool)
         staying[rest] = np.concatenate([each.sizes for each in blocks])[rest].cumsum() <= POOL_BYTES
+        if len(leaving := rest[~staying[rest]]):
+            self._entry = promise, promises[leaving[0]]
         for block, mask in zip(blocks, np.split(staying, starts[1:-1]), strict=True):
             block.keep(mask)
-        self._blocks = [each for each in blocks if each.sentences]
+        self._blocks = [each for each in blocks if len(each.sentences)]
         return drawn
 
     def _at(self, rows: NDArray[np.intp], starts: NDArray[np.intp]) -> Iterator[tuple[Sentence, File]]:

@@ -5,8 +5,8 @@ Nothing is saved but the sentences. A run that follows a stop picks much the sam
 
 import math
 import random
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import replace
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -19,8 +19,7 @@ from symptomrank.learning.recipe import Weights
 from symptomrank.learning.scoring import Traits
 from symptomrank.limits import RANKING_DEPTH
 from symptomrank.pipeline.fits import Fits
-from symptomrank.pipeline.highest import fed_back, highest
-from symptomrank.pipeline.request import Request, Snapshot
+from symptomrank.pipeline.request import Snapshot
 from symptomrank.records import Scores, Sentence
 from symptomrank.text import digest
 from symptomrank_indexer.embedding import Embedder
@@ -29,15 +28,15 @@ from symptomrank_indexer.ingest import Ingest
 from symptomrank_indexer.memory import return_free_memory
 from symptomrank_indexer.reading import BATCH_SENTENCES, Batch, batches
 from symptomrank_indexer.triage.guesser import Guesser
+from symptomrank_indexer.triage.leaders import Leaders
 from symptomrank_indexer.triage.pool import Pool, Promise, sizes_of
 
 _STRETCH_BYTES = 120 * 2**20
-"""How much is read between two rounds."""
+"""How much enters the pool between two rounds. Ever less of what is read does, so rounds grow rarer."""
 _BATCH = BATCH_SENTENCES // 2
 """Small, since the batches that are still on their way can't teach the next round."""
-_BLOCK_SENTENCES = 32_768
-_SHARE_WHILE_READING = 0.035
-"""Enough to keep a second core busy. A larger share of early, poor guesses would delay the good ones."""
+_LESSONS = 30
+"""While reading, so many times the root of the number read are embedded. The early ones teach the most."""
 _LAST_ROUNDS = [round(8 * RANKING_DEPTH * 1.25**number) for number in range(8)]
 """Once all is read. Their sizes follow the ranking's depth, not the size of the corpus."""
 _TEXTS_FOR_WORDS = 60_000
@@ -56,7 +55,7 @@ class Triage:
     ) -> None:
         self._corpus, self._fits, self._snapshot, self._embedding = corpus, fits, snapshot, embedding
         self._ingest, self._embedder = ingest, embedder
-        self._pool = Pool()
+        self._pool, self._leaders = Pool(), Leaders()
         self._lowest: dict[int, tuple[Sentence, File]] = {}
         self._read, self._share = 0, 0.0
 
@@ -68,39 +67,38 @@ class Triage:
     @staticmethod
     def plan(sentences: float) -> float:
         """About how many of so many sentences it embeds."""
-        return min(sentences, 2 * BACKGROUND_SIZE + _SHARE_WHILE_READING * sentences + sum(_LAST_ROUNDS))
+        return min(sentences, 2 * BACKGROUND_SIZE + _lessons(sentences) + sum(_LAST_ROUNDS))
 
     def take(self, files: Sequence[File], common: Options) -> Iterator[Batch]:
         """Yields each batch once it is stored. The files stay unfinished."""
         # Shuffled, so that what is read so far stands for the rest.
-        stream = batches(random.Random(0).sample(files, len(files)), common)
-        stretch = list(self._stretch(stream))
+        stream = self._blocks(batches(random.Random(0).sample(files, len(files)), common))
+        stretch = list(_stretch(stream, lambda block: sizes_of(block.sentences).sum()))
         yield from self._store_sample()
         if not stretch or not self._corpus.background().sentences:
             return
         self._fit_heads()
         self._guesser = self._new_guesser(stretch)
-        added = self._add_to_pool(stretch)
-        del stretch
-        yield from self._store_and_learn(self._rounds_while_reading(added, stream))
+        self._leaders.add([each.text for each in self._sample.sentences], self._sample.vectors)
+        while stretch:
+            self._add_to_pool(stretch.pop())
+        yield from self._store_and_learn(self._rounds_while_reading(stream))
         # With the whole corpus's sample stored, the heads are those of the finished index.
         yield from self._store_sample()
         self._fit_heads()
         yield from self._store_and_learn(batch for size in _LAST_ROUNDS for batch in self._round(size))
 
-    def _stretch(self, stream: Iterator[Batch]) -> Iterator[Batch]:
-        """The next sentences, in a few large blocks."""
+    def _blocks(self, stream: Iterator[Batch]) -> Iterator[Batch]:
+        """The same sentences, in fewer and larger batches."""
         block, size = Batch(), 0
         for batch in stream:
             self._read, self._share = self._read + len(batch.sentences), batch.share
             self._note_lowest(batch)
             block.sentences += batch.sentences
             block.files += batch.files
-            if (size := size + sizes_of(batch.sentences).sum()) >= _STRETCH_BYTES:
-                break
-            if len(block.sentences) >= _BLOCK_SENTENCES:
+            if (size := size + sizes_of(batch.sentences).sum()) >= _STRETCH_BYTES / 32:
                 yield block
-                block = Batch()
+                block, size = Batch(), 0
         if block.sentences:
             yield block
 
@@ -136,19 +134,16 @@ class Triage:
         guesser.teach(known, self._embedding.embed(examples))
         return guesser
 
-    def _add_to_pool(self, blocks: Iterable[Batch]) -> int:
-        added = 0
-        for block in blocks:
-            self._pool.add(block, self._guesser.features([each.text for each in block.sentences]))
-            added += len(block.sentences)
-        return added
+    def _add_to_pool(self, block: Batch) -> int:
+        return self._pool.add(block, self._guesser.features([each.text for each in block.sentences]))
 
-    def _rounds_while_reading(self, added: int, stream: Iterator[Batch]) -> Iterator[Batch]:
-        while added:
+    def _rounds_while_reading(self, stream: Iterator[Batch]) -> Iterator[Batch]:
+        behind = 0
+        while behind < self._read:
             # Ingest waits for none of two batches, so the whole round is embedded while the next stretch is read.
-            half = math.ceil(_SHARE_WHILE_READING * added / 2)
+            half, behind = math.ceil((_lessons(self._read) - _lessons(behind)) / 2), self._read
             yield from self._round(2 * half, half)
-            added = self._add_to_pool(self._stretch(stream))
+            deque(_stretch(stream, self._add_to_pool), 0)
 
     def _round(self, size: int, batch: int = _BATCH) -> Iterator[Batch]:
         if self._pool:
@@ -160,20 +155,9 @@ class Triage:
 
     def _promise(self) -> Promise:
         """How near a sentence is guessed to come to the nearest cut-off, in that symptom's own spread."""
-        corpus, sample, learned = self._corpus, self._sample, self._learned
-        moved = {
-            panel: replace(panel, heads=fed_back(corpus, panel, round(self.expected), exact=True))
-            for panel in {learned.written, learned.judged}
-        }
-        learned = replace(learned, written=moved[learned.written], judged=moved[learned.judged])
-        places, depth = (
-            range(len(learned.has_judgments)),
-            max(_LEAST_DEPTH, round(RANKING_DEPTH * self._share)),
-        )
-        cut_offs = np.array(
-            [top.scores[-1] for top in highest(corpus, learned, places, Request((), depth, True))]
-        )
-        vectors = np.array([learned.ceiling(place).vector for place in places], np.float32)
+        sample, depth = self._sample, max(_LEAST_DEPTH, round(RANKING_DEPTH * self._share))
+        learned, cut_offs = self._leaders.standing(self._learned, round(self.expected), depth)
+        vectors = np.array([learned.ceiling(place).vector for place in range(len(cut_offs))], np.float32)
         spreads = (sample.vectors @ vectors.T).std(axis=0).clip(min=1e-6)
         guess = self._guesser.fit(vectors, [each.text for each in sample.sentences], sample.vectors)
 
@@ -186,8 +170,10 @@ class Triage:
     def _store_and_learn(self, picks: Iterable[Batch]) -> Iterator[Batch]:
         for batch in self._ingest.take(picks, picked=True):
             if points := self._corpus.points([digest(each.id) for each in batch.sentences], vectors=True):
+                texts = [point.payload["text"] for point in points]
                 vectors = np.array([point.vector for point in points], np.float32)
-                self._guesser.teach([point.payload["text"] for point in points], vectors)
+                self._guesser.teach(texts, vectors)
+                self._leaders.add(texts, vectors)
             yield batch
 
     @staticmethod
@@ -195,3 +181,15 @@ class Triage:
         for start in range(0, len(pairs), size):
             part = pairs[start : start + size]
             yield Batch([sentence for sentence, _ in part], [file for _, file in part])
+
+
+def _lessons(read: float) -> float:
+    return _LESSONS * math.sqrt(read)
+
+
+def _stretch(stream: Iterator[Batch], take: Callable[[Batch], int]) -> Iterator[Batch]:
+    size = 0
+    for block in stream:
+        yield block
+        if (size := size + take(block)) >= _STRETCH_BYTES:
+            return
