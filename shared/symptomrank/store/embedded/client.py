@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
+from itertools import zip_longest
 from pathlib import Path
 from threading import Lock
 from typing import Any, get_args
@@ -51,7 +52,8 @@ class EmbeddedStore:
 
     def retrieve(self, collection: Collection, ids: Sequence[int], vectors: bool = False) -> list[Point]:
         batches = (self._call(collection, "retrieve", batch, vectors) for batch in id_batches(ids))
-        return in_order(ids, (Point(*row) for rows in batches for row in rows))
+        rows = (row for found, matrix in batches for row in zip_longest(found, matrix))
+        return in_order(ids, (Point(id, payload, vector) for (id, payload), vector in rows))
 
     def search(
         self, collection: Collection, queries: Sequence[Query], exact: bool = False

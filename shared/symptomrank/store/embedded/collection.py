@@ -1,5 +1,6 @@
 """One collection in the embedded engine. Only the host runs this, on a thread for each connection."""
 
+import marshal
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
@@ -34,9 +35,9 @@ class EdgeCollection:
         self._writing, self._using = Lock(), Lock()
 
     def upsert(self, ids: list[int], vectors: Vectors, payloads: list[Payload]) -> None:
-        points = list(map(edge.Point, ids, vectors.tolist(), payloads))
+        points = list(map(edge.Point, ids, map(np.ndarray.tolist, vectors), payloads))
         with self._writing:
-            require_space(self._path.parent, vectors.nbytes + 4 * len(str(payloads)))
+            require_space(self._path.parent, vectors.nbytes + 4 * len(marshal.dumps(payloads)))
             self._make_room(vectors.shape[1])
         with self._writing, self._using:
             layout.index_keys(self._shard, unindexed(payloads, self._shard.info().payload_schema))
@@ -51,10 +52,12 @@ class EdgeCollection:
     def clear(self) -> None:
         self._remove(edge.UpdateOperation.delete_points_by_filter(edge.Filter()))
 
-    def retrieve(self, ids: list[int], vectors: bool) -> list[tuple[object, object, Vectors | None]]:
+    def retrieve(self, ids: list[int], vectors: bool) -> tuple[list[tuple[object, object]], Vectors]:
+        """The vectors come as one matrix, since an array for each would take as long to send as to find."""
         with self._using:
             records = self._shard.retrieve(list(ids), True, vectors) if self._path.exists() else []
-        return [(r.id, r.payload, np.array(r.vector, np.float32) if vectors else None) for r in records]
+        matrix = np.array([record.vector for record in records if vectors], np.float32)
+        return [(record.id, record.payload) for record in records], matrix
 
     def search(self, queries: list[Query], exact: bool) -> list[list[tuple[object, float]]]:
         """The queries differ only in their vectors."""

@@ -26,12 +26,14 @@ def add_segment(path: Path, dimension: int) -> None:
 
 
 def index_keys(shard: edge.EdgeShard, keys: Iterable[str]) -> None:
-    """Those that filters look at. A filtered search is exact, so the graph needs no links for them."""
+    """Those that filters look at. A filtered search is exact, so the graph needs no links for them.
+
+    They stay on disk: in memory, each million sentences would take half a second to open, and 170 MB.
+    """
+    words = edge.KeywordIndexParams(enable_hnsw=False, memory=edge.Memory.Cold)
+    days = edge.IntegerIndexParams(lookup=False, range=True, enable_hnsw=False, memory=edge.Memory.Cold)
     for key in keys:
-        index: edge.IntegerIndexParams | edge.KeywordIndexParams = edge.KeywordIndexParams(enable_hnsw=False)
-        if key == DAY:
-            index = edge.IntegerIndexParams(lookup=False, range=True, enable_hnsw=False)
-        shard.update(edge.UpdateOperation.create_field_index(key, index))
+        shard.update(edge.UpdateOperation.create_field_index(key, days if key == DAY else words))
 
 
 class Aim(NamedTuple):
@@ -54,7 +56,8 @@ class Aim(NamedTuple):
                 indexed_from=max(1, _kilobytes(self.full // 2, self.dimension)),
                 full=self.full,
             ),
-            id_tracker_memory=edge.Memory.Cold if self.full else None,
+            # Each read and write looks for its id in every segment, which takes four times as long on disk.
+            id_tracker_memory=edge.Memory.Pinned,
         )
 
 

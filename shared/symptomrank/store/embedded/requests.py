@@ -30,9 +30,9 @@ def way_of(query: Query, exact: bool, has_codes: bool) -> Way:
     return "exact" if exact or query.filter or depth > GRAPH_DEPTH else "graph"
 
 
-def request(query: Query, way: Way) -> edge.QueryRequest:
+def request(query: Query, way: Way, is_wide: bool) -> edge.QueryRequest:
     nearest, depth = edge.Query.Nearest(query.vector.tolist()), query.offset + query.limit
-    only, first = engine_filter(query.filter, query.first_person), None
+    only, first = engine_filter(query.filter, query.first_person, is_wide), None
     params = edge.SearchParams(hnsw_ef=graph.search_breadth(depth), exact=way == "exact")
     if way == "codes":
         # The engine's own rescoring would read that many whole vectors in every segment.
@@ -52,7 +52,10 @@ def margin(query: Query, way: Way) -> float:
     return _DEVIATIONS * _CODE_ERROR * float(np.linalg.norm(query.vector) / np.sqrt(len(query.vector)))
 
 
-def engine_filter(filter: Filter, first_person: bool | None = None) -> edge.Filter | None:
+def engine_filter(
+    filter: Filter, first_person: bool | None = None, is_wide: bool = False
+) -> edge.Filter | None:
+    """`is_wide` says that it passes a large share of the points."""
     choices, days = Conditions.of(filter)
     must: list[edge.FieldCondition | edge.Filter] = [
         edge.FieldCondition(FIELDS, edge.MatchAny(each)) for each in choices
@@ -60,7 +63,7 @@ def engine_filter(filter: Filter, first_person: bool | None = None) -> edge.Filt
     if days:
         period = edge.FieldCondition(DAY, range=edge.RangeFloat(gte=days[0], lte=days[1]))
         # Negated twice, so that the engine goes through the points in their order on disk, and not by date.
-        must.append(edge.Filter(must_not=[edge.Filter(must_not=[period])]))
+        must.append(edge.Filter(must_not=[edge.Filter(must_not=[period])]) if is_wide else period)
     if first_person is not None:
         # The binding takes Python's own True for the integer 1, which matches nothing.
         match = edge.MatchValue(np.bool_(first_person))  # type: ignore[arg-type]

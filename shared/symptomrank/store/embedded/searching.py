@@ -24,7 +24,7 @@ def answers(shard: edge.EdgeShard, queries: list[Query], way: Way) -> Answers:
     matching = shard.count(edge.CountRequest(False, only))
     share = min(1, matching / max(1, shard.info().points_count))
     if share < _WIDE_SHARE or _TESTS_TO_A_HIT * (reach := int(_SPARE * depth / share) + 1) > matching:
-        return _direct(shard, queries, way)
+        return _direct(shard, queries, way, share >= _WIDE_SHARE)
     tops = _direct(shard, [each._replace(filter=EVERYTHING, offset=0, limit=reach) for each in queries], way)
     ids = {point.id for top in tops for point in top}
     among = edge.Filter(must=[edge.HasIdCondition(ids), only])
@@ -33,11 +33,10 @@ def answers(shard: edge.EdgeShard, queries: list[Query], way: Way) -> Answers:
     }
     found = [[point for point in top if point.id in passed] for top in tops]
     short = [place for place, top in enumerate(tops) if len(found[place]) < depth and len(top) == reach]
-    again = dict(zip(short, _direct(shard, [queries[place] for place in short], way), strict=True))
+    again = dict(zip(short, _direct(shard, [queries[place] for place in short], way, True), strict=True))
     return [again.get(place, each[query.offset : depth]) for place, each in enumerate(found)]
 
 
-def _direct(shard: edge.EdgeShard, queries: list[Query], way: Way) -> Answers:
-    return (
-        shard.query_batch(edge.QueryBatchRequest([request(each, way) for each in queries])) if queries else []
-    )
+def _direct(shard: edge.EdgeShard, queries: list[Query], way: Way, is_wide: bool = False) -> Answers:
+    requests = [request(each, way, is_wide) for each in queries]
+    return shard.query_batch(edge.QueryBatchRequest(requests)) if requests else []
