@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from symptomrank.corpus.nearest import Matches, nearest
+from symptomrank.corpus.nearest import Ceilings, Matches, ceilings
 from symptomrank.corpus.reader import CorpusReader
 from symptomrank.learning.heads import feedback_depth, with_feedback
 from symptomrank.learning.scoring import Learned, Panel, Traits
@@ -54,17 +54,17 @@ def highest(
     """For the symptom at each place in the questionnaire."""
     scores, depth = _Scores(corpus, learned), request.depth
 
-    def search(ceilings: Sequence[Head], reach: int) -> list[Matches]:
-        return nearest(corpus.store, ceilings, reach, request.exact, filter=request.filter, ceilings=True)
+    def search(heads: Sequence[Head], reach: int) -> list[Ceilings]:
+        return ceilings(corpus.store, heads, reach, request.exact, request.filter)
 
     # Deep lists come one at a time, since each can be as long as the corpus.
     for batch in [places] if depth <= AT_ONCE else [[place] for place in places]:
         first = min(ALL, depth + _FIRST_REACH * min(depth, AT_ONCE) + _LEAST_READ)
-        ceilings = [learned.ceiling(place) for place in batch]
-        for place, ceiling, found in zip(batch, ceilings, search(ceilings, first), strict=True):
+        heads = [learned.ceiling(place) for place in batch]
+        for place, head, found in zip(batch, heads, search(heads, first), strict=True):
             reach = first
-            while (best := _read(found, len(found.points) < reach, scores, place, depth)) is None:
-                (found,) = search([ceiling], reach := reach * _FURTHER)
+            while (best := _read(*found, scores, place, depth)) is None:
+                (found,) = search([head], reach := reach * _FURTHER)
             yield Candidates.first(best, corpus)[:depth]
 
 
@@ -93,7 +93,7 @@ def _best_points(corpus: CorpusReader, panel: Panel, depth: int, exact: bool) ->
     return [each.points.tolist() for each in lists]
 
 
-def _read(found: Matches, whole: bool, scores: _Scores, place: int, depth: int) -> Matches | None:
+def _read(found: Matches, bound: float, scores: _Scores, place: int, depth: int) -> Matches | None:
     """The best `depth` and those that tie with the last. None if one of them may lie beyond `found`."""
     parts, taken, cut_off = [Matches(found.points[:0], found.scores[:0])], 0, -np.inf
     while taken < len(found.points) and found.scores[taken] + _ROUNDING >= cut_off:
@@ -104,6 +104,6 @@ def _read(found: Matches, whole: bool, scores: _Scores, place: int, depth: int) 
             if len(values) >= depth:
                 cut_off = np.partition(values, -depth)[-depth]
             parts = [Matches(points[values >= cut_off], values[values >= cut_off])]
-    if not whole and found.scores[-1] + _ROUNDING >= cut_off:
+    if bound > -np.inf and bound + _ROUNDING >= cut_off:
         return None
     return Matches(*map(np.concatenate, zip(*parts, strict=True)))

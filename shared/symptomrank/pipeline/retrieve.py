@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 from symptomrank.pipeline.context import Context
 from symptomrank.pipeline.request import Request
 from symptomrank.pipeline.stages import Stage
-from symptomrank.records import Head
+from symptomrank.records import Vectors
 
 if TYPE_CHECKING:
     from symptomrank.corpus.reader import CorpusReader
@@ -20,9 +20,10 @@ class Centroid(Stage):
     preprocessed: bool = False
 
     def run(self, request: Request, context: Context) -> Iterator["Candidates"]:
-        queries = context.fits.centroids(request.symptoms, context.snapshot, self.preprocessed)
+        centroids = context.fits.centroids(request.symptoms, context.snapshot, self.preprocessed)
+        vectors = [each.vector for each in centroids]
         return retrieve(
-            context.corpus, queries, request, "preprocessed" if self.preprocessed else "sentences"
+            context.corpus, vectors, request, "preprocessed" if self.preprocessed else "sentences"
         )
 
     def lacks(self, context: Context) -> str | None:
@@ -43,12 +44,17 @@ def centroid(preprocessed: bool = False) -> Stage:
 
 
 def retrieve(
-    corpus: "CorpusReader", queries: Sequence[Head], request: Request, collection: "Collection" = "sentences"
+    corpus: "CorpusReader",
+    vectors: Sequence[Vectors],
+    request: Request,
+    collection: "Collection" = "sentences",
 ) -> Iterator["Candidates"]:
     from symptomrank.corpus.nearest import nearest
     from symptomrank.pipeline.candidates import AT_ONCE, Candidates
+    from symptomrank.store.protocol import Query
 
+    queries = [Query(vector, request.depth, filter=request.filter) for vector in vectors]
     # Deep lists come one at a time, since each can be as long as the corpus.
     for batch in [queries] if request.depth <= AT_ONCE else [[query] for query in queries]:
-        for matches in nearest(corpus.store, batch, request.depth, request.exact, collection, request.filter):
+        for matches in nearest(corpus.store, batch, request.exact, collection):
             yield Candidates.first(matches, corpus)[: request.depth]

@@ -11,7 +11,7 @@ from symptomrank.errors import InputError, NotFoundError, TooLargeError
 from symptomrank.limits import QUERY_CHARACTERS
 from symptomrank.pipeline.request import Request
 from symptomrank.pipeline.retrieve import retrieve
-from symptomrank.records import Head, Hit, Sentence
+from symptomrank.records import Hit, Sentence
 from symptomrank.text import digest
 
 
@@ -27,7 +27,7 @@ def search(corpus: CorpusReader, embedding: Embedding, text: str, request: Reque
             "The model can't read any word of this search, such as an emoji alone. Say it in words."
         )
     vector = embedding.encoder.query(text)
-    return next(retrieve(corpus, [Head(vector)], request)).hits(corpus)
+    return next(retrieve(corpus, [vector], request)).hits(corpus)
 
 
 def search_warning(embedding: Embedding, text: str) -> str | None:
@@ -41,7 +41,7 @@ def similar(corpus: CorpusReader, sentence_id: str, depth: int) -> Sequence[Hit]
     points = corpus.points([digest(sentence_id)], vectors=True)
     if not points:
         raise NotFoundError("No sentence in the index has that id.")
-    found = next(retrieve(corpus, [Head(np.asarray(points[0].vector))], Request((), depth + 1)))
+    found = next(retrieve(corpus, [np.asarray(points[0].vector)], Request((), depth + 1)))
     return found[found.points != points[0].id][:depth].renumbered().hits(corpus)
 
 
