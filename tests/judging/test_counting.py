@@ -5,8 +5,9 @@ import sqlite3
 import pytest
 
 from symptomrank.errors import ConflictError, InputError, NotReadyError
+from symptomrank.judging.counting import design
 from symptomrank.ledger.corpus import Corpus
-from symptomrank.pipeline import candidates
+from symptomrank.pipeline import candidates, sampling
 from symptomrank_indexer import forget, index
 from tests.files import trec
 from tests.study import GROUPS, study_copy
@@ -112,6 +113,26 @@ def test_a_seed_gives_the_same_sample_from_a_streamed_ranking_and_a_new_draw_has
     with type(study)(study.settings) as reopened:
         again = reopened.judging.counts.draw(SLEEP, where={"group": "diaries"}, seed=first.seed)
         assert reopened.judging.counts.queue("first", again, limit=1000).sentences == order
+
+
+@pytest.mark.parametrize("where", [None, {"group": ["diaries", "café"]}])
+def test_a_large_corpus_is_counted_whole_from_its_top_and_a_sample_of_the_rest(study, monkeypatch, where):
+    monkeypatch.setattr(design, "SAMPLED", 40)
+    monkeypatch.setattr(design, "RANKED", 25)
+    monkeypatch.setattr(sampling, "_PAGE", 15)
+    counts, ranked = study.judging.counts, [hit.sentence for hit in study.rank(SLEEP, where=where).hits]
+
+    def strata(seed):
+        sample = counts.draw(SLEEP, where=where, seed=seed)
+        assert (sum(sample.sizes), sum(sample.kept)) == (len(ranked), 65)
+        rows = dict(counts._samples.rows(sample))
+        counts.discard(sample)
+        return [rows.get(each.id) for each in ranked]
+
+    first, second = strata(1), strata(2)
+    assert first[:25] == second[:25] == [0] * 25 and first != second and first == strata(1)
+    drawn = [stratum for stratum in first if stratum is not None]
+    assert drawn == sorted(drawn) and len(drawn) == 65
 
 
 def test_there_is_no_figure_for_a_person_or_without_a_fair_sample(study):

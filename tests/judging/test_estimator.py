@@ -20,6 +20,27 @@ def test_a_design_draws_each_place_once_and_from_its_own_stratum(sentences):
     assert len(set(strata[:400])) == len(sizes)
 
 
+@pytest.mark.parametrize("top", [0, 25, 12_800])
+def test_a_sample_of_the_rest_is_cut_where_the_ranking_would_be(top):
+    sizes, places, strata = draw(17_000_000, 0, top=top, rest=50_000)
+    assert sizes.sum() == 17_000_000 and len(set(places)) == len(places)
+    assert set(strata) == set(range(len(sizes)))
+    ranks = np.where(places < top, places, top + (places - top) * (17_000_000 - top) // 50_000)
+    deep = ranks >= max(top, 12_800)
+    assert (np.searchsorted(np.cumsum(sizes), ranks, side="right") == strata)[deep].all()
+
+
+def test_intervals_still_cover_when_the_lower_strata_are_cut_from_a_sample():
+    def case(ranked, seed):
+        relevant, rng = ranked[0], np.random.default_rng(seed)
+        listed = np.r_[:100, np.sort(rng.choice(np.arange(100, SENTENCES), 6000, replace=False))]
+        sizes, places, strata = draw(SENTENCES, seed, top=100, rest=6000)
+        labels = np.where(np.arange(len(places)) < 400, relevant[listed[places]], Label.UNJUDGED)
+        yield Estimator(sizes, strata, labels).totals(strata >= 0).figures().relevant, relevant.sum()
+
+    assert trials(40, case)[0] >= 0.93
+
+
 def test_intervals_cover_the_truth_at_a_third_of_a_uniform_samples_error_and_width():
     coverage, error, width = trials(60, lambda each, seed: stratified(each, 400, seed))
     _, uniform_error, uniform_width = trials(500, lambda each, seed: uniform(each, 400, seed))

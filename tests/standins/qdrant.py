@@ -168,7 +168,7 @@ class Qdrant(ThreadingHTTPServer):
                     raise RefusalError(400, "No appropriate index for faceting")
                 return local.facet(name, body["key"], limit=body["limit"])
             case "POST", "/points/count":
-                return local.count(name)
+                return local.count(name, models.CountRequest(**body).filter)
             case "POST", "/points/query/batch":
                 return local.query_batch_points(name, models.QueryRequestBatch(**body).searches)
         raise RefusalError(501, "The stand-in lacks this route.")

@@ -50,6 +50,7 @@ def test_a_filter_chooses_the_points_that_it_admits(store, vectors):
         assert own == [n for n in found if n % 2]
         points = store.scroll("sentences", 0, 200, filter)
         assert [sentence_of(point.payload) for point in points] == [SENTENCES[n] for n in admitted]
+        assert store.matching(filter) == len(admitted)
 
 
 def test_a_wide_filter_gives_the_same_page_whether_or_not_the_top_passes_it(tmp_path):

@@ -20,6 +20,7 @@ from symptomrank.ledger.database import Database
 from symptomrank.ledger.training import unlearned
 from symptomrank.ledger.verdicts import Purposes, Stance, Verdict, VerdictTable
 from symptomrank.limits import RANKING_DEPTH
+from symptomrank.pipeline.sampling import Sampler
 from symptomrank.questionnaires import Questionnaire
 from symptomrank.records import Purpose, Qrel
 
@@ -37,12 +38,17 @@ class Judging:
     """
 
     def __init__(
-        self, db: Database, questionnaire: Questionnaire, corpus: CorpusReader, ranker: Ranker
+        self,
+        db: Database,
+        questionnaire: Questionnaire,
+        corpus: CorpusReader,
+        ranker: Ranker,
+        sampler: Sampler,
     ) -> None:
         self._db, self._questionnaire, self._corpus, self._ranker = db, questionnaire, corpus, ranker
         self._table = VerdictTable(db, questionnaire.name)
         self.uploads = Uploads(db, questionnaire)
-        self.counts = Counter(db, questionnaire, corpus, ranker)
+        self.counts = Counter(db, questionnaire, corpus, ranker, sampler)
         self._systems = Systems(ranker, self.uploads)
 
     def judge(

@@ -1,7 +1,7 @@
 """A system is whatever ranks: a method by its name, or an uploaded run as `run:NAME`."""
 
 from collections.abc import Callable, Iterable, Sequence, Set
-from typing import Literal, Protocol
+from typing import Protocol
 
 from symptomrank.filters import Where
 from symptomrank.formats.runs import Run
@@ -19,7 +19,7 @@ class Ranker(Protocol):
         method: str,
         /,
         *,
-        limit: int | Literal["all"] = ...,
+        limit: int = ...,
         where: Where = None,
     ) -> Ranking: ...
 

@@ -123,11 +123,6 @@ class Candidates:
         )
 
 
-def sentences_at(hits: Sequence[Hit], places: Sequence[int]) -> list[Sentence | None]:
-    """Of a list of millions, it fetches no others. None for one that has left the index."""
-    return hits.at(places) if isinstance(hits, _StreamedHits) else [hits[place].sentence for place in places]
-
-
 class _StreamedHits(Sequence[Hit]):
     """A long list, whose text is fetched as it is read. Its workspace must still be open."""
 
@@ -142,10 +137,6 @@ class _StreamedHits(Sequence[Hit]):
         for start in range(0, len(self), AT_ONCE):
             part = self._candidates[start : start + AT_ONCE].with_text(self._corpus)
             yield from part.numbered(self._first + start)
-
-    def at(self, places: Sequence[int]) -> list[Sentence | None]:
-        chosen = self._candidates[np.array(places, np.intp)]
-        return list(map(chosen.with_text(self._corpus).fetched.get, chosen.points.tolist()))
 
     @overload
     def __getitem__(self, index: int) -> Hit: ...

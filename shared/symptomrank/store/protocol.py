@@ -67,6 +67,9 @@ class Store(Searchable, Protocol):
     def count(self, collection: Collection, expected: int | None = None) -> int:
         """The number of points. A busy server lists them all, unless its estimate is what was `expected`."""
 
+    def matching(self, filter: Filter) -> int:
+        """The exact number of sentences that pass."""
+
     def clear(self, collection: Collection) -> None:
         """Delete every point."""
 

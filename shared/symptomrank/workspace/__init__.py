@@ -43,8 +43,10 @@ class Workspace:
     @cached_property
     def judging(self) -> "Judging":
         from symptomrank.judging import Judging
+        from symptomrank.pipeline.sampling import Sampler
 
-        return Judging(self.parts.db, self.questionnaire, self.parts.corpus, self)
+        parts = self.parts
+        return Judging(parts.db, self.questionnaire, parts.corpus, self, Sampler(parts.context, parts.store))
 
     def methods(self) -> list[MethodInfo]:
         context = self.parts.context()

@@ -18,7 +18,7 @@ from symptomrank.ledger.corpus import Corpus
 from symptomrank.ledger.database import Database
 from symptomrank.ledger.samples import Sample, SampleTable
 from symptomrank.ledger.verdicts import Verdict, VerdictTable
-from symptomrank.pipeline.candidates import sentences_at
+from symptomrank.pipeline.sampling import Sampler
 from symptomrank.questionnaires import Questionnaire
 
 _METHOD = "learned"
@@ -28,8 +28,14 @@ class Counter:
     """What it keeps in memory is kept under all that it depends on."""
 
     def __init__(
-        self, db: Database, questionnaire: Questionnaire, corpus: CorpusReader, ranker: Ranker
+        self,
+        db: Database,
+        questionnaire: Questionnaire,
+        corpus: CorpusReader,
+        ranker: Ranker,
+        sampler: Sampler,
     ) -> None:
+        self._sampler = sampler
         self._db, self._questionnaire, self._corpus, self._ranker = db, questionnaire, corpus, ranker
         self._samples = SampleTable(db, questionnaire.name)
         self._verdicts = VerdictTable(db, questionnaire.name)
@@ -122,18 +128,20 @@ class Counter:
         if seed is not None and not 0 <= seed < 2**63:
             raise InputError("A seed is a whole number from 0 up.")
         self._require_complete(self._published().complete)
-        ranking = self._ranker.rank(symptom, method, limit="all", where=filter)
+        ranking = self._ranker.rank(symptom, method, limit=design.RANKED, where=filter)
         self._require_complete(ranking.complete)
-        if not ranking.hits:
-            raise InputError("No sentence passes this filter, so there is nothing to count.")
         # A new seed each time: a ranking may have learned from the sentences that the last one drew.
         seed = self._samples.next_number() if seed is None else seed
-        sizes, places, strata = design.draw(len(ranking.hits), seed)
-        found = sentences_at(ranking.hits, places.tolist())
+        top = [hit.sentence for hit in ranking.hits[: design.whole_strata(len(ranking.hits))]]
+        rest, size = self._sampler.rest(
+            ranking.symptom, filter, {each.id for each in top}, design.SAMPLED, seed
+        )
+        if not (listed := top + rest):
+            raise InputError("No sentence passes this filter, so there is nothing to count.")
+        sizes, places, strata = design.draw(len(top) + size, seed, top=len(top), rest=len(rest))
         rows = [
-            (stratum, each.id, each.writer)
-            for stratum, each in zip(strata.tolist(), found, strict=True)
-            if each
+            (stratum, listed[place].id, listed[place].writer)
+            for stratum, place in zip(strata.tolist(), places.tolist(), strict=True)
         ]
         require_writers(len({writer for *_, writer in rows}))
         about = {

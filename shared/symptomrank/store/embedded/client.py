@@ -76,6 +76,9 @@ class EmbeddedStore:
     def count(self, collection: Collection, expected: int | None = None) -> int:
         return int(self._call(collection, "count"))
 
+    def matching(self, filter: Filter) -> int:
+        return int(self._call("sentences", "count", filter))
+
     def clear(self, collection: Collection) -> None:
         self._write(collection, "clear")
 

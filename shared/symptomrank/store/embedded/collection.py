@@ -10,7 +10,7 @@ import numpy as np
 import qdrant_edge as edge
 
 from symptomrank.errors import UnavailableError
-from symptomrank.filters import Filter
+from symptomrank.filters import EVERYTHING, Filter
 from symptomrank.records import Vectors
 from symptomrank.store.conditions import unindexed
 from symptomrank.store.embedded import layout, rebuild, searching
@@ -89,9 +89,14 @@ class EdgeCollection:
                 return []
             return [hit.value for hit in self._shard.facet(edge.FacetRequest(key, limit)).hits if hit.count]
 
-    def count(self) -> int:
+    def count(self, filter: Filter = EVERYTHING) -> int:
         with self._using:
-            return self._shard.info().points_count if self._path.exists() else 0
+            if not self._path.exists():
+                return 0
+            only = engine_filter(filter)
+            return (
+                self._shard.count(edge.CountRequest(True, only)) if only else self._shard.info().points_count
+            )
 
     def rewrite(self, dimension: int, optimize: bool, abandoned: Callable[[], bool]) -> None:
         """Drop what was deleted. To optimize, a small collection gets a graph, and a large one codes."""

@@ -105,6 +105,12 @@ class ServerStore:
             return estimate
         return self._remote.read(lambda client: client.count(NAMES[collection], exact=True)).count
 
+    def matching(self, filter: Filter) -> int:
+        if not filter:
+            return self.count("sentences")
+        call = methodcaller("count", NAMES["sentences"], _filter(filter), exact=True, timeout=TIMEOUT_SECONDS)
+        return int(self._remote.read(call).count)
+
     def clear(self, collection: Collection) -> None:
         self._remote.write(lambda client: client.delete(NAMES[collection], models.Filter()))
 
