@@ -1,8 +1,8 @@
 """How fast a data folder is served: from cold, repeatedly, for free text, and while `index` adds to it.
 
-python -m benchmarks.serving DATA [--where group=rare] [--refits 3] [--add 1000] [--forget WRITER]
+python -m benchmarks.serving DATA [--filter where=group=rare] [--count] [--refits 3] [--add 1000] [--forget WRITER]
 
-It drops the folder's cached rankings. The last three options change the folder for good, so use a copy.
+It drops the folder's cached rankings. The last four options change the folder for good, so use a copy.
 """
 
 import argparse
@@ -27,6 +27,7 @@ import numpy as np
 
 from benchmarks.processes import COMMAND
 from symptomrank import Workspace
+from symptomrank.ledger.corpus import revise
 from symptomrank.records import Symptom
 from tests.files import trec
 from tests.serving import announced_url, running
@@ -107,6 +108,10 @@ def cold_rankings(data: Path) -> None:
     with Workspace(data=data) as workspace, workspace.parts.db.write() as connection:
         connection.execute("DELETE FROM rankings")
     show("rank, all symptoms, with no cached ranking", f"{timed(data, 'rank'):.2f} s")
+    with Workspace(data=data) as workspace, workspace.parts.db.write() as connection:
+        revise(connection)
+    show("the same, with feedback to take anew", f"{timed(data, 'rank'):.2f} s")
+    show("search, as a new process", f"{timed(data, 'search', 'I lie awake'):.2f} s")
 
 
 def repeats(address: str, paths: Sequence[str], clients: int, seconds: float) -> None:
@@ -124,9 +129,9 @@ def searches(client: Client, symptoms: Sequence[Symptom], count: int, filters: S
         f"/search, the first {count}", f"{latencies(rest[:count])}; the very first took {first.seconds:.2f} s"
     )
     show(f"/search, the next {len(rest) - count}", latencies(rest[count:]))
-    for where in filters:
-        answers = [client.get(f"/search?{urlencode({'q': text, 'where': where})}") for text in texts[-count:]]
-        show(f"/search, where {where}", latencies(answers))
+    for filter in filters:
+        answers = [client.get(f"/search?{urlencode({'q': text})}&{filter}") for text in texts[-count:]]
+        show(f"/search?{filter}", latencies(answers))
 
 
 def refits(address: str, symptoms: Sequence[Symptom]) -> None:
@@ -145,6 +150,19 @@ def refits(address: str, symptoms: Sequence[Symptom]) -> None:
             )
             refit, own, other = (step.raise_for_status().elapsed.total_seconds() for step in steps)
             show(f"refit of {symptom.slug}", f"{refit:.2f} s; its view {own:.2f} s; another's {other:.2f} s")
+
+
+def count(address: str, symptom: Symptom) -> None:
+    with httpx.Client(base_url=f"http://{address}", timeout=600, trust_env=False) as client:
+        drawn = client.post(f"/symptoms/{symptom.id}/sample").raise_for_status()
+        show("drawing a sample to count", f"{drawn.elapsed.total_seconds():.1f} s")
+        queue = client.get(f"/symptoms/{symptom.id}/count-queue", params={"assessor": "benchmark"})
+        for number, sentence in enumerate(queue.json()["sentences"]):
+            verdict = {"symptom": symptom.id, "id": sentence["id"], "relevant": number % 3 > 0}
+            client.post("/verdicts", json=verdict | {"assessor": "benchmark", "purpose": "count"})
+        for name in ("an estimate", "another, by month"):
+            answer = client.get(f"/symptoms/{symptom.id}/estimate" + "?by=month" * ("month" in name))
+            show(name, f"{answer.raise_for_status().elapsed.total_seconds():.1f} s")
 
 
 def additions(
@@ -170,7 +188,8 @@ def main() -> None:
     parser.add_argument("--seconds", type=float, default=5, help="how long each load lasts")
     parser.add_argument("--clients", type=int, default=4)
     parser.add_argument("--searches", type=int, default=100)
-    parser.add_argument("--where", nargs="*", default=[], help="filters to search with, such as group=rare")
+    parser.add_argument("--filter", nargs="*", default=[], help="to search with, such as since=2022")
+    parser.add_argument("--count", action="store_true", help="draw a sample, and estimate")
     parser.add_argument("--refits", type=int, default=0, help="how many symptoms to teach")
     parser.add_argument("--forget", metavar="WRITER", help="a writer to erase at the end")
     parser.add_argument("--add", type=int, default=0, help="sentences to index under load")
@@ -178,7 +197,9 @@ def main() -> None:
 
     with Workspace(data=args.data) as workspace:
         symptoms = workspace.questionnaire.symptoms
-        show("sentences", f"{workspace.status().sentences:,}")
+        sentences = workspace.status().sentences
+    disk = sum(path.stat().st_blocks * 512 for path in args.data.rglob("*"))
+    show("sentences", f"{sentences:,}, with {disk / sentences:,.0f} bytes of disk each")
     show("status", f"{timed(args.data, 'status'):.2f} s")
     cold_rankings(args.data)
     paths = [f"/symptoms/{each.id}/ranking" for each in symptoms]
@@ -193,12 +214,14 @@ def main() -> None:
                 for path in paths:
                     client.get(path)
                 show("serve, until every ranking is fetched", f"{time.perf_counter() - started:.2f} s")
-                searches(client, symptoms, args.searches, args.where)
+                searches(client, symptoms, args.searches, args.filter)
             for clients in sorted({1, args.clients}):
                 repeats(address, paths, clients, args.seconds)
             if args.add:
                 additions(address, paths, symptoms[0], args, Path(scratch))
             refits(address, symptoms[: args.refits])
+            if args.count:
+                count(address, symptoms[-1])
     if args.forget:
         show("forget", f"{timed(args.data, 'forget', args.forget):.1f} s")
 
