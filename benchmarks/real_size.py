@@ -18,7 +18,7 @@ import numpy as np
 from benchmarks import corpora
 from symptomrank import Workspace
 from symptomrank.records import Vectors
-from symptomrank_indexer import index
+from symptomrank_indexer import index, remove
 
 GROUPS = ["rare"] + ["tenth"] * 100 + ["most"] * 899
 _AT_ONCE = 500_000
@@ -79,6 +79,8 @@ def main() -> None:
     args = parser.parse_args()
     with Workspace(data=args.data) as workspace:
         index(workspace, ())
+        while unfinished := workspace.status().unfinished_files:  # from a fill that was stopped
+            remove(workspace, unfinished)
         mixer = Mixer(workspace, corpora.split_texts(args.practice, "test"))
         workspace.parts.ranker.prepare = lambda *_: None  # Nobody is reading yet.
         while (held := workspace.status().sentences) < args.sentences:

@@ -178,6 +178,8 @@ def additions(
     found = sum(hit["id"] in texts for hit in json.loads(client.body)["results"])
     show(f"index, adding {args.add:,} under load", f"{seconds:.1f} s; the next ranking has {found:,} of them")
     show(f"rankings meanwhile and after, {args.clients} at once", latencies(answers))
+    with closing(Client(address)) as client:
+        show("the first page after that", latencies([client.get(f"/explore/{symptom.id}")]))
 
 
 def main() -> None:
@@ -217,11 +219,11 @@ def main() -> None:
                 searches(client, symptoms, args.searches, args.filter)
             for clients in sorted({1, args.clients}):
                 repeats(address, paths, clients, args.seconds)
-            if args.add:
-                additions(address, paths, symptoms[0], args, Path(scratch))
             refits(address, symptoms[: args.refits])
             if args.count:
                 count(address, symptoms[-1])
+            if args.add:
+                additions(address, paths, symptoms[0], args, Path(scratch))
     if args.forget:
         show("forget", f"{timed(args.data, 'forget', args.forget):.1f} s")
 

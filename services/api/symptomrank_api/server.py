@@ -98,6 +98,7 @@ def _warm_up(workspace: Workspace, server: uvicorn.Server) -> None:
             )  # So deep a search scans, which maps the index into memory.
             for _ in range(3):  # The encoder compiles for each length of text, on whichever core is free.
                 workspace.parts.embedding.encoder.encode(["warm " * words for words in range(1, 31)])
+            workspace.fields()  # The page lists them, which takes seconds in a large index.
             solver_threads()  # or the first refit would wait for it
     except SymptomRankError as error:
         _log.warning("%s", error)
