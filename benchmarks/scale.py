@@ -32,7 +32,7 @@ from symptomrank.text import digest
 AIM = 0.95
 ENOUGH = "sentences embedded until every symptom had 95% of its hits"
 ERISK_2025 = 17_553_441
-RANK_AT = (0.0675, 0.085, 0.11, 0.5)
+RANK_AT = (0.07, 0.08, 0.095, 0.5)
 """Shares of the corpus. The ranking command competes for the cores, and its time is counted."""
 EARLY, LATE = (0.13, 0.23), (0.9, 1.0)
 """Where the rate is taken: at 2 million, both are past the likely hits and clear of the rankings."""

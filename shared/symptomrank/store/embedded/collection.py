@@ -15,8 +15,8 @@ from symptomrank.records import Vectors
 from symptomrank.store.conditions import unindexed
 from symptomrank.store.embedded import layout, rebuild, searching
 from symptomrank.store.embedded.disk import require_space
-from symptomrank.store.embedded.read_ahead import read_ahead
-from symptomrank.store.embedded.requests import Way, engine_filter, margin, way_of
+from symptomrank.store.embedded.read_ahead import ReadAhead
+from symptomrank.store.embedded.requests import engine_filter, margin, way_of
 from symptomrank.store.protocol import Payload, Query
 
 # Real ids have 63 bits.
@@ -30,7 +30,7 @@ class EdgeCollection:
         rebuild.tidy(path)
         self._path = path
         self._loaded: edge.EdgeShard | None = None
-        self._scanned: set[Way] = set()
+        self._read_ahead = ReadAhead(path)
         # A rebuild holds `_writing` throughout, and `_using` only at its two ends.
         self._writing, self._using = Lock(), Lock()
 
@@ -65,9 +65,8 @@ class EdgeCollection:
             if not self._path.exists():
                 return [[] for _ in queries]
             way = way_of(queries[0], exact, layout.has_codes(self._path))
-            if way not in self._scanned and way != "graph":
-                read_ahead(self._path, codes=way == "codes")
-                self._scanned.add(way)
+            if way != "graph":
+                self._read_ahead(codes=way == "codes")
             answers = searching.answers(self._shard, queries, way)
         margins = [margin(query, way) for query in queries]
         return [
@@ -158,4 +157,4 @@ class EdgeCollection:
     def _unload(self) -> None:
         self._shard.flush()
         self._shard.close()  # This also drops its files from the system's cache.
-        self._loaded, self._scanned = None, set()
+        self._loaded, self._read_ahead = None, ReadAhead(self._path)
