@@ -34,7 +34,7 @@ def in_miniature(monkeypatch):
         monkeypatch.setattr(module, "RANKING_DEPTH", 20)
     monkeypatch.setattr(rounds, "_LESSONS", 2)
     monkeypatch.setattr(rounds, "_STRETCH_BYTES", 600_000)
-    monkeypatch.setattr(rounds, "_LAST_ROUNDS", [200, 200])
+    monkeypatch.setattr(rounds, "_LEAST_ROUNDS", 2)
     monkeypatch.setattr(pool, "POOL_BYTES", 1_000_000)
 
 

@@ -37,8 +37,9 @@ _BATCH = BATCH_SENTENCES // 2
 """Small, since the batches that are still on their way can't teach the next round."""
 _LESSONS = 30
 """While reading, so many times the root of the number read are embedded. The early ones teach the most."""
-_LAST_ROUNDS = [round(8 * RANKING_DEPTH * 1.25**number) for number in range(8)]
-"""Once all is read. Their sizes follow the ranking's depth, not the size of the corpus."""
+_FIRST_ROUND, _GROWTH = 8, 1.25
+"""Of the rounds once all is read. The first is so many times the ranking's depth."""
+_LEAST_ROUNDS, _LEAST_SHARE = 8, 0.018
 _TEXTS_FOR_WORDS = 60_000
 _LEAST_DEPTH = 20
 
@@ -67,7 +68,7 @@ class Triage:
     @staticmethod
     def plan(sentences: float) -> float:
         """About how many of so many sentences it embeds."""
-        return min(sentences, 2 * BACKGROUND_SIZE + _lessons(sentences) + sum(_LAST_ROUNDS))
+        return min(sentences, 2 * BACKGROUND_SIZE + _lessons(sentences) + sum(_last_rounds(sentences)))
 
     def take(self, files: Sequence[File], common: Options) -> Iterator[Batch]:
         """Yields each batch once it is stored. The files stay unfinished."""
@@ -86,7 +87,8 @@ class Triage:
         # With the whole corpus's sample stored, the heads are those of the finished index.
         yield from self._store_sample()
         self._fit_heads()
-        yield from self._store_and_learn(batch for size in _LAST_ROUNDS for batch in self._round(size))
+        sizes = _last_rounds(self._read)
+        yield from self._store_and_learn(batch for size in sizes for batch in self._round(size))
 
     def _blocks(self, stream: Iterator[Batch]) -> Iterator[Batch]:
         """The same sentences, in fewer and larger batches."""
@@ -185,6 +187,14 @@ class Triage:
 
 def _lessons(read: float) -> float:
     return _LESSONS * math.sqrt(read)
+
+
+def _last_rounds(sentences: float) -> list[int]:
+    """A very large corpus gets more of them, since more of its sentences come close to being hits."""
+    sizes = [_FIRST_ROUND * RANKING_DEPTH]
+    while len(sizes) < _LEAST_ROUNDS or sum(sizes) < _LEAST_SHARE * sentences:
+        sizes.append(round(_GROWTH * sizes[-1]))
+    return sizes
 
 
 def _stretch(stream: Iterator[Batch], take: Callable[[Batch], int]) -> Iterator[Batch]:
