@@ -7,6 +7,7 @@ import sys
 import time
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from pathlib import Path
 from tempfile import TemporaryFile
 from threading import Event, Thread
 from typing import NamedTuple
@@ -46,6 +47,11 @@ def measure(command: Sequence[object], env: Mapping[str, str]) -> Cost:
         if run.returncode:
             raise SystemExit(f"{subprocess.list2cmdline(run.args)} failed:\n{errors.read()}")
         return Cost(seconds, _children_cpu() - cpu_before, peak, output.read())
+
+
+def disk_bytes(folder: Path) -> int:
+    """By blocks, since Qdrant's files are sparse."""
+    return sum(path.stat().st_blocks * 512 for path in folder.rglob("*"))
 
 
 def _children_cpu() -> float:

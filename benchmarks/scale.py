@@ -21,7 +21,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import psutil
 
-from benchmarks.processes import COMMAND
+from benchmarks.processes import COMMAND, disk_bytes
 from symptomrank.corpus.reader import BACKGROUND_SIZE
 from symptomrank.formats.runs import parse_run
 from symptomrank.ledger.corpus import Corpus, count_sentences
@@ -160,7 +160,6 @@ def measure(corpus: Path, data: Path, top: int | None, peer_rate: float) -> dict
     reading = min(enough, timeline.reached(sampled))
     projected = reading * ERISK_2025 / size + enough - reading
     early, late = timeline.rate(EARLY), timeline.rate(LATE)
-    disk = sum(path.stat().st_blocks * 512 for path in data.rglob("*"))
     return figures | {
         "cores": os.cpu_count(),
         "seconds to index all": round(total, 1),
@@ -173,7 +172,7 @@ def measure(corpus: Path, data: Path, top: int | None, peer_rate: float) -> dict
         f"sentences a second from {LATE[0] * size:,.0f} to {size:,}": round(late),
         "fall in the rate": round(1 - late / early, 3),
         "peak own memory, MB": round(timeline.own_bytes / 1e6),
-        "bytes of disk a sentence": round(disk / size),
+        "bytes of disk a sentence": round(disk_bytes(data) / size),
         "seconds for all rankings, from a cold start": round(rank_seconds, 1),
         f"projected for {ERISK_2025:,} sentences": {
             "minutes to the likely hits, if their recall holds": round(projected / 60, 1),

@@ -25,7 +25,7 @@ from uuid import uuid4
 import httpx
 import numpy as np
 
-from benchmarks.processes import COMMAND
+from benchmarks.processes import COMMAND, disk_bytes
 from symptomrank import Workspace
 from symptomrank.ledger.corpus import revise
 from symptomrank.records import Symptom
@@ -200,8 +200,7 @@ def main() -> None:
     with Workspace(data=args.data) as workspace:
         symptoms = workspace.questionnaire.symptoms
         sentences = workspace.status().sentences
-    disk = sum(path.stat().st_blocks * 512 for path in args.data.rglob("*"))
-    show("sentences", f"{sentences:,}, with {disk / sentences:,.0f} bytes of disk each")
+    show("sentences", f"{sentences:,}, with {disk_bytes(args.data) / sentences:,.0f} bytes of disk each")
     show("status", f"{timed(args.data, 'status'):.2f} s")
     cold_rankings(args.data)
     paths = [f"/symptoms/{each.id}/ranking" for each in symptoms]

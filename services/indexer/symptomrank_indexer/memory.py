@@ -16,7 +16,7 @@ def return_free_memory() -> None:
 
 @contextmanager
 def rare_collections() -> Iterator[None]:
-    """A batch of sentences is then freed before the garbage collector looks at it. Reading is a quarter quicker."""
+    """A batch of sentences is then freed before the garbage collector looks at it."""
     usual = gc.get_threshold()
     gc.set_threshold(_NEW_OBJECTS)
     try:

@@ -103,7 +103,7 @@ def _read(found: Matches, bound: float, scores: _Scores, place: int, depth: int)
             points, values = map(np.concatenate, zip(*parts, strict=True))
             if len(values) >= depth:
                 cut_off = np.partition(values, -depth)[-depth]
-            parts = [Matches(points[values >= cut_off], values[values >= cut_off])]
+            parts = [Matches(points, values).down_to(cut_off)]
     if bound > -np.inf and bound + _ROUNDING >= cut_off:
         return None
     return Matches(*map(np.concatenate, zip(*parts, strict=True)))
